@@ -1,0 +1,1 @@
+"""Networks, statistics, the experiment API, running and run history. Import them from `assim`."""

@@ -1,0 +1,173 @@
+"""Lays networks out for the kernel and runs it in short bursts, so that it can be watched."""
+
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+
+from assim.core.training import layout
+from assim.core.training.layout import LANES, Bench, Lesson, Shape, Trials
+from assim.core.training.network import Array, Jordan, Network, OneHot, Rule
+from assim.core.training.patterns import Patterns
+
+BURST = 20_000_000  # weight updates in each lane between two looks: about 40 ms
+
+
+class Progress(Protocol):
+    """Told the share of the work that is done, and the mean error of the networks in training."""
+
+    def __call__(self, done: float, /, *, epoch: int, error: float) -> None: ...
+
+
+COMPILING = "Compiling the trainer for this machine. That happens once, and takes some seconds."
+
+
+def to_stderr(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+#: Where the trainer's one message goes. A run points it at its own progress display.
+messenger: ContextVar[Callable[[str], None]] = ContextVar("messenger", default=to_stderr)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Networks to train, or with no `rule` to run as they are. Arrays have a row for each."""
+
+    network: Network
+    patterns: Patterns
+    rule: Rule | None
+    weights: Array
+    keys: Array
+    limits: Array
+    criteria: Array
+
+    def run(
+        self, *, curves: bool = False, record: slice = slice(0, 0), progress: Progress | None = None
+    ) -> Trials:
+        """`record` picks the units whose activations in the last epoch are kept."""
+        from assim.core.training import compiling, kernel  # numba is slow to import
+
+        shape, lesson = _shape(self.network), self._lesson()
+        trials = self._trials(curves, record)
+        bench = _bench(shape, lesson, self.network.weight_count)
+        with compiling.announcing(lambda: messenger.get()(COMPILING)):
+            kernel.advance(shape, lesson, trials, bench, 0)
+        unvisited = (shape.sizes[0] + 1 - len(bench.sources)) * shape.sizes[1]
+        epoch_cost = self.patterns.count * (self.network.weight_count - unvisited + 40)
+        while not kernel.advance(shape, lesson, trials, bench, max(1, int(BURST // epoch_cost))):
+            training = bench.trial[bench.trial >= 0]
+            if progress and len(training):
+                epochs = trials.epochs[training]
+                done = bench.started[0] - len(training) + np.sum(epochs / self.limits[training])
+                error = float(trials.errors[training].mean())
+                progress(float(done / len(self.limits)), epoch=int(epochs.mean()), error=error)
+        return trials
+
+    def _lesson(self) -> Lesson:
+        patterns, rule = self.patterns, self.rule
+        if rule is None:
+            learning, rule = layout.FROZEN, Rule()
+        elif rule.update == "batch":
+            learning = layout.BATCH
+        else:
+            learning = layout.MOMENTUM if rule.momentum else layout.PLAIN
+        inputs, hot = patterns.inputs, np.empty((1, patterns.count, 0), np.int32)
+        if isinstance(inputs, OneHot):
+            hot = inputs.codes + inputs.symbols * np.arange(inputs.codes.shape[2], dtype=np.int32)
+            inputs = np.empty((1, patterns.count, 0), np.float32)
+        # Without a memory every pattern is a sequence of its own, and is shuffled alone.
+        starts = patterns.starts if self.network.memory else np.ones(patterns.count, bool)
+        shuffled = rule.order == "shuffled"
+        # Online momentum moves the weights of inputs that are off, so it cannot skip them.
+        sparse = hot.size > 0 and len(hot) == 1 and not shuffled and learning != layout.MOMENTUM
+        return Lesson(
+            inputs=inputs,
+            hot=np.ascontiguousarray(hot, np.int32),
+            targets=patterns.targets,
+            starts=np.where(starts, np.nan, 0).astype(np.float32).reshape(1, -1, 1),
+            bounds=np.append(np.flatnonzero(starts), patterns.count),
+            learning=learning,
+            rate=float(rule.learning_rate),
+            momentum=float(rule.momentum),
+            shuffled=shuffled,
+            sparse=sparse,
+        )
+
+    def _trials(self, curves: bool, record: slice) -> Trials:
+        count, units = len(self.limits), record.stop - record.start
+        return Trials(
+            # The longest first, so that lanes are not left waiting for a late starter.
+            queue=np.lexsort((self.criteria, -self.limits)),
+            keys=self.keys,
+            limits=self.limits,
+            criteria=self.criteria,
+            weights=self.weights if self.rule is None else self.weights.copy(),
+            epochs=np.zeros(count, np.int64),
+            errors=np.zeros(count, np.float32),
+            curves=np.full((count, self.limits.max()) if curves else (0, 0), np.nan, np.float32),
+            recorded=np.empty((count if units else 0, self.patterns.count, units), np.float32),
+            first_recorded=int(record.start),
+        )
+
+
+def units_of(network: Network, layer: int) -> slice:
+    """Where a layer's units stand among the kernel's activations."""
+    first = sum(size + 1 for size in network.layers[:layer])
+    return slice(first, first + network.layers[layer])
+
+
+def _shape(network: Network) -> Shape:
+    sizes, memory = network.layers, network.memory
+    jordan = memory if isinstance(memory, Jordan) else None
+    return Shape(
+        sizes=np.array(sizes, np.int64),
+        first_unit=np.cumsum([0, *(size + 1 for size in sizes)]),
+        first_weight=np.cumsum([0, *((below + 1) * above for below, above in pairwise(sizes))]),
+        inputs=network.inputs,
+        tanh=network.units == "tanh",
+        remembered_layer=len(sizes) - 1 if jordan else 1,
+        decay=float(jordan.decay if jordan else 0),
+        memory_start=float(memory.start if memory else 0),
+        feed_targets=jordan is not None and jordan.feedback == "targets",
+    )
+
+
+def _bench(shape: Shape, lesson: Lesson, weights: int) -> Bench:
+    def own(data: Array) -> int:
+        return 0 if len(data) == 1 or lesson.shuffled else int(data[0].size)
+
+    units, patterns = int(shape.first_unit[-1]), lesson.targets.shape[1]
+    rows = [weights, weights, units, units, int(shape.sizes[-1]), 1, 1]
+    rows += [own(lesson.inputs), own(lesson.targets)]
+    # One block, starting on a cache line: a vector that straddles two costs twice as much.
+    memory = np.zeros(sum(rows) * LANES + 16, np.float32)
+    skip = -memory.ctypes.data % 64 // 4
+    block = memory[skip : skip + sum(rows) * LANES].reshape(-1, LANES)
+    w, steps, activations, deltas, target, start, error, inputs, targets = np.split(
+        block, np.cumsum(rows)[:-1]
+    )
+    activations[:] = 1
+    sources = np.arange(shape.sizes[0] + 1)
+    if lesson.sparse:
+        sources = np.append(np.zeros(lesson.hot.shape[2], np.int64), sources[shape.inputs :])
+    return Bench(
+        started=np.zeros(1, np.int64),
+        trial=np.full(LANES, -1, np.int64),
+        weights=w,
+        steps=steps,
+        activations=activations,
+        deltas=deltas,
+        target=target,
+        start=start,
+        error=error,
+        own_inputs=inputs,
+        own_targets=targets,
+        sources=sources,
+        order=np.zeros((LANES, patterns if lesson.shuffled else 0), np.int32),
+        sequence_order=np.zeros(len(lesson.bounds) - 1, np.int32),
+    )

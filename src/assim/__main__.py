@@ -1,0 +1,3 @@
+from assim.cli.main import main
+
+main()
