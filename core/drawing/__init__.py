@@ -1,0 +1,1 @@
+"""Drawing results, in a terminal with Rich and on a page with matplotlib."""

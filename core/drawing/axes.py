@@ -1,0 +1,54 @@
+"""Ranges and ticks for figures drawn in text."""
+
+from dataclasses import dataclass
+from math import ceil, floor, log10
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    log: bool = False
+
+    @classmethod
+    def covering(cls, values: Any, log: bool = False) -> "Axis":
+        numbers = np.asarray(values, float)
+        numbers = numbers[numbers > 0 if log else np.isfinite(numbers)]
+        low, high = (float(numbers.min()), float(numbers.max())) if numbers.size else (1.0, 1.0)
+        if high - low <= 1e-9 * abs(high):
+            margin = abs(low) / 2 or 0.5
+            low, high = low - margin, high + margin
+        return cls(low, high, log)
+
+    def place(self, value: float, cells: int) -> int:
+        """Which of `cells` equal steps a value falls nearest."""
+        if self.log:
+            share = log10(max(value, self.low) / self.low) / log10(self.high / self.low)
+        else:
+            share = (value - self.low) / (self.high - self.low)
+        return round(min(max(share, 0), 1) * (cells - 1))
+
+    def ticks(self, most: int) -> list[float]:
+        """At most about `most` round values within the range."""
+        if self.log:
+            powers = range(floor(log10(self.low)), ceil(log10(self.high)) + 1)
+            for digits in ((1, 2, 5), (1,)):
+                marks = [d * 10.0**p for p in powers for d in digits]
+                marks = [m for m in marks if self.low * 0.999 <= m <= self.high * 1.001]
+                if len(marks) <= most:
+                    break
+            if len(marks) >= 2:
+                return marks[:: ceil(len(marks) / most)]
+        rough = (self.high - self.low) / max(most, 2)
+        step = next(
+            s for d in (1, 2, 5, 10) if (s := d * 10.0 ** floor(log10(rough))) >= rough * 0.999
+        )
+        steps = range(ceil(self.low / step - 1e-9), floor(self.high / step + 1e-9) + 1)
+        return [n * step for n in steps]
+
+
+def tick_label(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:z.6g}"

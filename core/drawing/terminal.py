@@ -1,0 +1,174 @@
+"""Results as Rich renderables. Users' text goes in as `Text`, so it is never read as markup."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, JustifyMethod, RenderableType, RenderResult
+from rich.table import Table as Grid
+from rich.text import Text
+
+from assim.core.drawing import charts, words
+from assim.core.drawing.charts import VERDICT_STYLES
+from assim.core.drawing.line_chart import line_chart
+from assim.core.drawing.words import Column, printable
+from assim.core.results.claims import Judgement
+from assim.core.results.figures import Bars, HeatMap, Histogram, Lines, SpecificationCurve
+from assim.core.results.report import Drawable, Note, Passage
+from assim.core.results.table import Table
+from assim.core.statistics.verdicts import Verdict
+
+TONES = {"plain": "", "good": "bold green", "bad": "bold red", "faint": "dim"}
+PROSE_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Any table, figure, passage or note, with its title, at whatever width it is given."""
+
+    item: Drawable
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        item, width = self.item, options.max_width
+        if isinstance(item, Note):
+            yield from _prose(console, item.text, width)
+            return
+        yield Text(printable(item.title), "bold")
+        yield from _body(item, width)
+        note = (
+            f"{item.note} {words.cut_note(item)}".strip() if isinstance(item, Table) else item.note
+        )
+        yield from _prose(console, note, width, "dim")
+
+
+def _prose(console: Console, text: str, width: int, style: str = "") -> Iterator[Text]:
+    for line in (
+        Text(printable(text, lines=True), style).wrap(console, min(width, PROSE_WIDTH))
+        if text
+        else ()
+    ):
+        line.rstrip()
+        yield line
+
+
+def _body(item: Drawable, width: int) -> Iterable[RenderableType]:
+    match item:
+        case Table():
+            return (
+                _tables(words.drawn_columns(item), width)
+                if len(item)
+                else [Text("No rows.", "dim")]
+            )
+        case Lines():
+            return line_chart(item, width)
+        case HeatMap():
+            return charts.heat_map(item, width)
+        case Histogram():
+            return charts.histogram(item, width)
+        case Bars():
+            return charts.bars(item, width)
+        case SpecificationCurve():
+            return charts.specification_curve(item, width)
+        case Passage():
+            return [
+                Text.assemble(
+                    *((printable(t, lines=True), TONES.get(tone, "")) for t, tone in item.pieces)
+                )
+            ]
+    return ()
+
+
+def _tables(columns: list[Column], width: int) -> Iterator[RenderableType]:
+    """A table too wide goes on beneath, repeating its first column. No number is cut."""
+    if not columns:
+        return
+    first, *others = columns
+    parts = [[first]]
+    for column in others:
+        if len(parts[-1]) > 1 and sum(_least(c) + 2 for c in [*parts[-1], column]) - 2 > width:
+            parts.append([first])
+        parts[-1].append(column)
+    for n, part in enumerate(parts):
+        grid = Grid(
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+            pad_edge=False,
+            padding=(0, 1, 0, 0),
+            header_style="",
+        )
+        for column, size in zip(part, _widths(part, width), strict=True):
+            justify: JustifyMethod = "right" if column.numeric else "left"
+            grid.add_column(Text(column.heading), justify=justify, width=size, overflow="fold")
+        for row in zip(*(column.cells for column in part), strict=True):
+            grid.add_row(*map(Text, row))
+        yield from (Text(), grid) if n else (grid,)
+
+
+def _least(column: Column) -> int:
+    """The narrowest that a column can be without breaking a number or a word."""
+    pieces = column.cells if column.numeric else [w for cell in column.cells for w in cell.split()]
+    longest = max(map(cell_len, [*pieces, *column.heading.split()]), default=1)
+    return longest if column.numeric else max(min(longest, 30), min(_most(column), 14))
+
+
+def _most(column: Column) -> int:
+    return max(map(cell_len, [*column.cells, *column.heading.split()]), default=1)
+
+
+def _widths(columns: list[Column], width: int) -> list[int]:
+    """Spare room goes first to text that would wrap, the shortest first, and then to headings."""
+    widths = [_least(column) for column in columns]
+    spare = width - sum(widths) - 2 * (len(columns) - 1)
+    lacking = sorted(
+        (_most(c) - widths[n], n) for n, c in enumerate(columns) if _most(c) > widths[n]
+    )
+    for place, (lack, n) in enumerate(lacking):
+        given = max(min(lack, spare // (len(lacking) - place)), 0)
+        widths[n] += given
+        spare -= given
+    for lack, n in sorted((cell_len(c.heading) - widths[n], n) for n, c in enumerate(columns)):
+        if 0 < lack <= spare:
+            widths[n] += lack
+            spare -= lack
+    return widths
+
+
+def verdict_text(verdict: Verdict) -> Text:
+    return Text(f"{words.MARKS[verdict]} {verdict}", VERDICT_STYLES[verdict])
+
+
+def claims_table(papers: Mapping[str, Sequence[Judgement]]) -> Grid:
+    """Claims under their papers' names. Untested ones come last, with their commands."""
+    grid = Grid.grid(padding=(0, 1))
+    grid.add_column(no_wrap=True, min_width=16)
+    grid.add_column(overflow="fold", max_width=PROSE_WIDTH)
+    for paper, claims in papers.items():
+        if paper:
+            grid.add_row(
+                Text("Paper", "bold underline"), Text(printable(paper) + "\n", "bold underline")
+            )
+        for claim in sorted(claims, key=lambda claim: claim.verdict == Verdict.NOT_TESTED):
+            details = Grid.grid(padding=(0, 1))
+            details.add_column(style="dim", no_wrap=True, min_width=5)
+            details.add_column(overflow="fold")
+            if claim.verdict == Verdict.NOT_TESTED:
+                grid.add_row(verdict_text(claim.verdict), Text(printable(claim.id)))
+                details.add_row("try", Text(printable(claim.command or claim.ours)))
+            else:
+                head = Text.assemble(
+                    (printable(claim.id), "bold"), "\n", printable(claim.statement)
+                )
+                grid.add_row(verdict_text(claim.verdict), head)
+                details.add_row("paper", Text(printable(claim.paper)))
+                details.add_row("ours", Text(printable(claim.ours).replace("; ", "\n")))
+            grid.add_row("", details)
+            if claim.verdict != Verdict.NOT_TESTED:
+                grid.add_row("", "")
+    return grid
+
+
+def claims_summary(claims: Sequence[Judgement]) -> Text:
+    count = words.tally(Counter(str(claim.verdict) for claim in claims))
+    return Text.assemble((f"{count}.", "bold"), "\n", (words.CAVEAT, "dim"))

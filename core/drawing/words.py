@@ -1,0 +1,158 @@
+"""Values as words, the same in the terminal, the dashboard and the HTML report."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import isnan
+from typing import Any
+
+from assim.core.experiment.parameters import typed_form
+from assim.core.history.record import Record
+from assim.core.results.plain import Cell
+from assim.core.results.table import Table
+from assim.core.statistics.verdicts import Verdict
+
+MISSING = "–"
+MARKS = {
+    Verdict.REPLICATED: "✓",
+    Verdict.NOT_REPLICATED: "✗",
+    Verdict.UNDECIDED: "?",
+    Verdict.NOT_TESTED: "·",
+}
+CAVEAT = "Every verdict is under our reading of the settings that the paper leaves out."
+
+# Control characters, overrides of the writing direction, and bytes that were never text.
+_UNSAFE = re.compile(
+    "[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: object, *, lines: bool = False) -> str:
+    """Users' text with nothing that a terminal would obey. `lines` keeps its line breaks."""
+    safe = _UNSAFE.sub("", str(text).replace("\t", " "))
+    return safe if lines else safe.replace("\n", " ")
+
+
+def number(value: Cell) -> str:
+    """One value on its own."""
+    if value is None or (isinstance(value, float) and isnan(value)):
+        return MISSING
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:z.4g}"
+    return printable(value)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return MISSING
+    if seconds < 59.5:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def settings_line(record: Record) -> str:
+    """The settings that differ from the defaults, the varied ones first."""
+    varied = {name: [level.value for level in levels] for name, levels in record.varied.items()}
+    if record.kind == "robustness":
+        varied = {}
+    return printable(" ".join(f"{n}={typed_form(v)}" for n, v in (varied | record.changed).items()))
+
+
+def all_settings(record: Record) -> dict[str, str]:
+    """Every setting as it would be typed, with all the values of a varied one."""
+    values: dict[str, list[Any]] = {}
+    for level in (level for levels in record.varied.values() for level in levels):
+        for name, value in level.settings.items():
+            values.setdefault(name, []).append(typed_form(value))
+    shown = {name: typed_form(value) for name, value in record.params.items()}
+    shown |= {name: " | ".join(dict.fromkeys(typed)) for name, typed in values.items()}
+    return {name: printable(text) for name, text in shown.items()}
+
+
+def provenance_lines(record: Record) -> dict[str, str]:
+    source = record.provenance
+    lines = {
+        "started": record.started.astimezone().strftime("%Y-%m-%d %H:%M:%S"),
+        "took": duration(record.progress.seconds),
+        "versions": ", ".join(f"{name} {version}" for name, version in source.versions.items()),
+        "machine": source.machine,
+    }
+    lines |= {f"code of {part}": f"SHA-256 {digest[:16]}" for part, digest in source.code.items()}
+    lines |= {f"file {name}": f"SHA-256 {file.sha256[:16]}" for name, file in source.files.items()}
+    return {printable(name): printable(text) for name, text in lines.items()}
+
+
+def title_of(record: Record) -> str:
+    return printable(
+        record.experiment if record.kind == "run" else f"{record.experiment} {record.kind}"
+    )
+
+
+def tally(verdicts: Mapping[str, int]) -> str:
+    return ", ".join(
+        f"{verdicts[verdict]} {verdict}" for verdict in Verdict if verdicts.get(verdict)
+    )
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column as it is drawn. `key` is the table's column that it sorts by."""
+
+    key: str
+    heading: str
+    numeric: bool
+    cells: list[str]
+
+
+def drawn_columns(table: Table, rows: Sequence[Sequence[Cell]] | None = None) -> list[Column]:
+    """Some of a table's rows as text, by default its top ones. Intervals become one column."""
+    rows = table.cells[: table.top] if rows is None else rows
+    values = {name: [row[n] for row in rows] for n, name in enumerate(table.columns)}
+    columns: list[Column] = []
+    merged: set[str] = set()
+    for name, cells in values.items():
+        if name in table.hide or name in merged:
+            continue
+        high = name.removesuffix("low") + "high"
+        numeric = all(cell is None or type(cell) in (int, float) for cell in cells)
+        if numeric and (name == "low" or name.endswith("_low")) and high in values:
+            merged.add(high)
+            spec = table.formats.get(name) or _format([*cells, *values[high]])
+            pairs = zip(cells, values[high], strict=True)
+            texts = [
+                MISSING if None in p else f"[{_text(p[0], spec)}, {_text(p[1], spec)}]"
+                for p in pairs
+            ]
+            columns.append(Column(name, "95% interval", True, texts))
+        else:
+            spec = table.formats.get(name) or (_format(cells) if numeric else "")
+            heading = printable(name).replace("_", " ")
+            columns.append(Column(name, heading, numeric, [_text(cell, spec) for cell in cells]))
+    return columns
+
+
+def cut_note(table: Table) -> str:
+    """Says which rows are not drawn, and how to get them."""
+    if len(table) <= table.top:
+        return ""
+    shown = f"The first {table.top} of {len(table):,} rows" if table.top else f"{len(table):,} rows"
+    return f"{shown}; export them all with --table {printable(table.name)}."
+
+
+def _text(cell: Cell, spec: str) -> str:
+    return format(cell, spec) if spec and type(cell) in (int, float) else number(cell)
+
+
+def _format(cells: Sequence[Cell]) -> str:
+    """One format for a column, so that its decimal points line up."""
+    sizes = [abs(cell) for cell in cells if isinstance(cell, float)]
+    if not sizes:
+        return ""
+    if 0 < max(sizes) < 0.005:
+        return "z.2g"
+    return f"z,.{3 if max(sizes) < 10 else 2 if max(sizes) < 100 else 1}f"

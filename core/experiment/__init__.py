@@ -1,0 +1,1 @@
+"""What an experiment is, and how installed ones are found."""

@@ -1,0 +1,169 @@
+"""The class that every experiment extends."""
+
+import inspect
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar, Self, dataclass_transform, get_origin
+
+from numpy.typing import ArrayLike
+
+from assim.core.errors import InputError, unknown
+from assim.core.experiment.batch import Batch, Condition
+from assim.core.experiment.parameters import REQUIRED, Parameter, param
+from assim.core.results.plain import plain
+from assim.core.results.report import Result
+from assim.core.results.rows import Rows
+from assim.core.training.limits import MAX_TRIALS
+
+Settings = Mapping[str, Any]
+Columns = Mapping[str, ArrayLike] | Sequence[Mapping[str, Any]]
+
+HOST_FLAGS = ("cluster", "dry_run", "help", "jobs", "json", "label", "vary")
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class Experiment:
+    """A frozen set of settings that can simulate trials and report on them.
+
+    The first line of a subclass's docstring is its summary. Its annotated attributes are its
+    parameters; see `param`.
+    """
+
+    name: ClassVar[str] = ""  # by default the class's name: VowelHarmony is vowel-harmony
+    paper: ClassVar[str] = ""  # `replicate` groups claims under it
+    #: The settings of each run that `replicate` makes, trials included.
+    replication: ClassVar[Sequence[Settings]] = ()
+    #: For `robustness`: the settings that the paper leaves out, each with its readings. A reading
+    #: that takes several settings is written {"update": {"batch": {...}, "shuffled": {...}}}.
+    left_out: ClassVar[Mapping[str, Sequence[Any] | Mapping[str, Settings]]] = {}
+    #: Trials for each of those readings, if not the default.
+    robustness_trials: ClassVar[int | None] = None
+    parameters: ClassVar[Mapping[str, Parameter]] = {}
+
+    trials: int = param(50, "Networks in each condition.", minimum=1, maximum=MAX_TRIALS)
+    seed: int = param(0, "The same seed gives the same rows.", minimum=0, maximum=2**32 - 1)
+
+    def load(self) -> Any:
+        """Read the experiment's files. The result is `self.data`, and travels to every worker."""
+        return None
+
+    def check(self) -> Iterable[str]:
+        """Before anything trains: raise `InputError` for an impossible design; return warnings."""
+        return ()
+
+    def conditions(self) -> Iterable[Condition]:
+        """The cells of the design, as dicts of numbers and text. Each gets `trials` trials."""
+        return [{}]
+
+    def group(self, condition: Condition) -> Hashable:
+        """Conditions with equal keys may share a batch, which keeps the kernel's lanes full."""
+        return tuple(sorted(condition.items()))
+
+    def cost(self, condition: Condition) -> float | None:
+        """Roughly how many weight updates one trial takes. It sizes chunks and weighs progress."""
+        return None
+
+    def simulate(self, batch: Batch) -> Columns:
+        """One row for each trial of the batch: a dict of columns, or a list of dicts."""
+        raise NotImplementedError(f"{type(self).__name__} has no simulate method.")
+
+    def report(self, rows: Rows) -> Iterable[Result]:
+        """Tables, figures, measures, claims. Unless `rows.complete`, some rows are missing."""
+        return ()
+
+    @classmethod
+    def for_replication(cls, declared: Settings, offered: Settings) -> Settings:
+        """One run's settings, given the flags of `replicate`. It takes those that it also has."""
+        return {**declared, **{k: v for k, v in offered.items() if k in cls.parameters}}
+
+    def __init__(self, **settings: Any) -> None:
+        given = {self.parameter(key).name: value for key, value in settings.items()}
+        for name, parameter in self.parameters.items():
+            if name not in given and parameter.required:
+                raise InputError(f"{self.name} needs {parameter.flag}: {parameter.help}")
+            vars(self)[name] = parameter.parse(given[name]) if name in given else parameter.default
+
+    def __init_subclass__(cls) -> None:
+        cls.name = (
+            vars(cls).get("name") or re.sub(r"(?<=.)(?=[A-Z][a-z])", "-", cls.__name__).lower()
+        )
+        if not re.fullmatch(r"\w[\w-]*", cls.name):
+            raise TypeError(f'"{cls.name}" cannot name an experiment. Use letters, digits and -.')
+        cls.parameters = _declared(cls)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f'An experiment is frozen, so "{name}" cannot be set.')
+
+    def __repr__(self) -> str:
+        changed = ", ".join(f"{name}={value!r}" for name, value in self.changed.items())
+        return f"{type(self).__name__}({changed})"
+
+    @classmethod
+    def summary(cls) -> str:
+        return " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split())
+
+    @classmethod
+    def parameter(cls, key: str, place: str = "") -> Parameter:
+        """The parameter that a TOML key or keyword names."""
+        name = key.replace("-", "_")
+        for parameter in cls.parameters.values():
+            if name and name in (parameter.name, parameter.replaces):
+                return parameter
+        raise unknown(f"{cls.name} setting", key, cls.parameters, place)
+
+    @cached_property
+    def data(self) -> Any:
+        return self.load()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.parameters}
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        """The settings that differ from the class's defaults."""
+        return {n: v for n, v in self.settings.items() if v != self.parameters[n].default}
+
+    def replace(self, **settings: Any) -> Self:
+        return type(self)(**self.settings | settings)
+
+    def replay(self, trial: int, condition: Condition | None = None) -> Batch:
+        """Simulate one trial again, to look inside its networks: they are in `.trained`."""
+        batch = Batch.for_replay(self.seed, plain(condition or {}), trial)
+        self.simulate(batch)
+        return batch
+
+
+def _declared(cls: type[Experiment]) -> dict[str, Parameter]:
+    """A class's parameters: its own first, then those that it inherits."""
+    inherited: dict[str, Parameter] = {}
+    for base in reversed(cls.__bases__):
+        inherited |= getattr(base, "parameters", {})
+    annotations = inspect.get_annotations(cls, eval_str=True)
+    own = {}
+    for name in dict.fromkeys([*annotations, *vars(cls)]):
+        value, annotation = vars(cls).get(name, REQUIRED), annotations.get(name)
+        if ClassVar in (annotation, get_origin(annotation)) or (name, type(value)) == ("name", str):
+            continue
+        if annotation is None and name in inherited:
+            annotation = inherited[name].annotation
+        elif annotation is None:
+            if isinstance(value, Parameter):
+                raise TypeError(f'The parameter "{name}" needs a type, as in "{name}: int = …".')
+            continue
+        if name in HOST_FLAGS:
+            flag = "--" + name.replace("_", "-")
+            raise TypeError(
+                f'The parameter "{name}" collides with the built-in flag {flag}. Rename it.'
+            )
+        if name not in inherited and any(hasattr(base, name) for base in cls.__bases__):
+            raise TypeError(f'The parameter "{name}" collides with Experiment.{name}. Rename it.')
+        parameter = value if isinstance(value, Parameter) else Parameter(value)
+        own[name] = parameter.declared(name, annotation, inherited.get(name))
+    replaced = {parameter.replaces for parameter in own.values()}
+    new = {name: parameter for name, parameter in own.items() if name not in inherited}
+    return new | {n: own.get(n, p) for n, p in inherited.items() if n not in replaced}
+
+
+Experiment.parameters = _declared(Experiment)

@@ -1,0 +1,48 @@
+"""Telling a plugin's author where in their own code an error arose."""
+
+import sysconfig
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from assim.core.errors import InputError, RunError
+
+CORE = Path(__file__).parent.parent
+LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+
+
+def source_file(kind: type) -> str | None:
+    """The file that a single-file experiment was loaded from, as it was named."""
+    return vars(kind).get("_source_file")
+
+
+def describe(error: BaseException) -> str:
+    """The error, after the last line outside assim's core and other libraries that led to it."""
+    if isinstance(error, SyntaxError):
+        place = f"{error.filename}, line {error.lineno}: " if error.filename else ""
+        return f"{place}SyntaxError: {error.msg}"
+    kind = "" if isinstance(error, InputError | RunError) else f"{type(error).__name__}: "
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((str(CORE), "<frozen"))
+    ]
+    if not frames:
+        return f"{kind}{error}"
+    # The first frame outside the core is the plugin's, even if it is installed among libraries.
+    home = frames[0].filename
+    frame = [f for f in frames if f.filename == home or not f.filename.startswith(LIBRARIES)][-1]
+    line = f"\n    {frame.line}" if frame.line else ""
+    return f"{frame.filename}, line {frame.lineno}, in {frame.name}: {kind}{error}{line}"
+
+
+@contextmanager
+def blaming(*passed: type[Exception]) -> Iterator[None]:
+    """Around a plugin's code: make any error but those `passed` a `RunError` with its place."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if isinstance(error, (RunError, *passed)):
+            raise
+        raise RunError(describe(error)) from error

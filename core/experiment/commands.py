@@ -1,0 +1,26 @@
+"""Settings as the command line that would give them."""
+
+import shlex
+
+from assim.core.experiment.base import Experiment, Settings
+from assim.core.experiment.blame import source_file
+from assim.core.experiment.parameters import typed_form
+
+
+def arguments(kind: type[Experiment], settings: Settings) -> list[str]:
+    """The experiment's name or file, then a flag for each setting."""
+    words = [source_file(kind) or kind.name]
+    for key, value in settings.items():
+        parameter, text = kind.parameter(key), typed_form(value)
+        if parameter.positional:
+            words += [f"./{text}" if text.startswith("-") else text] if text else []
+        elif parameter.kind is bool and not parameter.many and not parameter.optional:
+            words.append(parameter.flag if value else f"--no-{parameter.flag[2:]}")
+        else:
+            words += [parameter.flag, text]
+    return words
+
+
+def command(kind: type[Experiment], settings: Settings, verb: str = "run") -> str:
+    """The same, quoted for a shell."""
+    return shlex.join(["assim", verb, *arguments(kind, settings)])

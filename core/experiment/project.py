@@ -1,0 +1,100 @@
+"""`experiments.toml`: a project's own defaults and saved sweeps."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from assim.core.errors import InputError, unknown
+from assim.core.experiment.base import Experiment
+from assim.core.experiment.registry import installed
+from assim.core.files import read_text
+
+FILE_NAME = "experiments.toml"
+
+
+def nearest_file() -> Path | None:
+    """The `experiments.toml` in the working directory, or in the closest folder above it."""
+    here = Path.cwd()
+    return next((f for d in (here, *here.parents) if (f := d / FILE_NAME).is_file()), None)
+
+
+@dataclass(frozen=True)
+class SavedSweep:
+    experiment: str
+    vary: dict[str, Any]
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Project:
+    path: Path = Path(FILE_NAME)
+    tables: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def nearest(cls) -> "Project":
+        path = nearest_file()
+        if path is None or not path.stat().st_size:
+            return cls()
+        try:
+            return cls(path, tomllib.loads(read_text(path).text))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path}: this is not valid TOML: {error}.") from None
+
+    def settings(self, kind: type[Experiment]) -> dict[str, Any]:
+        """The file's settings for one experiment. A mistake anywhere in the file is refused."""
+        known = installed().experiments | {kind.name: kind}
+        for name, table in self.tables.items():
+            if not isinstance(table, dict):
+                raise InputError(
+                    f'{self.path}: "{name}" must stand in a table, such as [{kind.name}].'
+                )
+            if name in known:
+                self._checked(known[name], table, name)
+            elif name != "sweep" and not self._has_file(name):
+                raise unknown("experiment", name, [*known, "sweep"], f"{self.path}, [{name}]")
+        return self._checked(kind, self.tables.get(kind.name, {}), kind.name)
+
+    @property
+    def sweep_names(self) -> list[str]:
+        saved = self.tables.get("sweep")
+        return list(saved) if isinstance(saved, dict) else []
+
+    def sweep(self, name: str) -> SavedSweep:
+        """The table `[sweep.NAME]`."""
+        table = self.tables["sweep"][name]
+        settings = dict(table) if isinstance(table, dict) else {}
+        experiment, vary = settings.pop("experiment", None), settings.pop("vary", None)
+        if not isinstance(experiment, str) or not isinstance(vary, dict):
+            raise InputError(
+                f'{self.path}, [sweep.{name}]: a sweep needs experiment = "NAME" '
+                "and vary = { hidden = [2, 3, 4] }."
+            )
+        if experiment.endswith(".py"):
+            experiment = str(self.path.parent / experiment)
+        return SavedSweep(experiment, vary, settings)
+
+    def sweep_settings(self, name: str, kind: type[Experiment]) -> dict[str, Any]:
+        return self._checked(kind, self.sweep(name).settings, f"sweep.{name}")
+
+    def _has_file(self, name: str) -> bool:
+        """Is this the table of a single-file experiment that is not the one being run?"""
+        stems = {name, name.replace("-", "_")}
+        patterns = [f"{folders}{stem}.py" for folders in ("", "*/", "*/*/") for stem in stems]
+        return any(next(self.path.parent.glob(pattern), None) for pattern in patterns)
+
+    def _checked(self, kind: type[Experiment], table: dict[str, Any], name: str) -> dict[str, Any]:
+        place, settings = f"{self.path}, [{name}]", {}
+        for key, value in table.items():
+            parameter = kind.parameter(key, place)
+            # A file named here is found from here, wherever the command is typed.
+            if parameter.file and isinstance(value, str) and value:
+                beside = self.path.parent / value
+                value = (
+                    str(beside) if beside.is_file() and self.path.parent != Path.cwd() else value
+                )
+            try:
+                settings[parameter.name] = parameter.parse(value)
+            except InputError as error:
+                raise InputError(f"{place}: {str(error).replace(parameter.flag, key, 1)}") from None
+        return settings

@@ -1,0 +1,110 @@
+"""Finding experiments: installed ones through pluggy, and single files by their path."""
+
+import hashlib
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+
+import cloudpickle
+import pluggy
+
+from assim.core.errors import InputError, unknown
+from assim.core.experiment.base import Experiment
+from assim.core.experiment.blame import describe
+from assim.core.files import read_bytes
+
+hookspec = pluggy.HookspecMarker("assim")
+hookimpl = pluggy.HookimplMarker("assim")
+
+
+class Hooks:
+    @hookspec
+    def assim_experiments(self) -> Iterable[type[Experiment]]:
+        """Return the experiment classes that this plugin provides."""
+        return ()
+
+
+@dataclass
+class Registry:
+    experiments: dict[str, type[Experiment]] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # a line for each plugin that was left out
+
+    def add(self, plugin: str, kinds: Iterable[type[Experiment]]) -> None:
+        for kind in kinds:
+            if not (isinstance(kind, type) and issubclass(kind, Experiment)):
+                raise TypeError(f"assim_experiments returned {kind!r}, not an Experiment class.")
+            first = self.experiments.setdefault(kind.name, kind)
+            if first is not kind:
+                self.problems.append(
+                    f'The plugin "{plugin}" has an experiment "{kind.name}", but '
+                    f"{first.__module__} already has one of that name, which is used. Rename one."
+                )
+
+
+@cache
+def installed() -> Registry:
+    """The experiments in the entry-point group `assim`. Built-in ones come first."""
+    registry, plugins = Registry(), pluggy.PluginManager("assim")
+    plugins.add_hookspecs(Hooks)
+    for entry in sorted(
+        entry_points(group="assim"), key=lambda e: e.module.split(".")[0] != "assim"
+    ):
+        try:
+            others = plugins.get_plugins()
+            plugins.register(entry.load(), entry.value)
+            # One plugin at a time, so that one which fails takes no other with it.
+            answers = plugins.subset_hook_caller("assim_experiments", others)()
+            if not answers:
+                raise TypeError("It has no assim_experiments function marked @assim.hookimpl.")
+            registry.add(entry.name, (kind for kinds in answers for kind in kinds))
+        except (Exception, SystemExit) as error:
+            reason = describe(error).splitlines()[0]
+            registry.problems.append(f'The plugin "{entry.name}" was left out. {reason}')
+    return registry
+
+
+def find(name: str) -> type[Experiment]:
+    """An installed experiment by its name, or the one in a Python file."""
+    if name.lower().endswith(".py"):
+        return load_file(name)
+    experiments = installed().experiments
+    if name in experiments:
+        return experiments[name]
+    if Path(f"{name}.py").is_file():
+        raise InputError(f'There is no experiment "{name}". Did you mean the file "{name}.py"?')
+    raise unknown("experiment", name, experiments)
+
+
+def load_file(name: str) -> type[Experiment]:
+    """The one experiment that a file defines. A file needs no hook."""
+    source, path = read_bytes(name), Path(name).expanduser().resolve()
+    module = ModuleType(f"assim_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        raise InputError(describe(error)) from None
+    # Workers may share no disk with us, so the file's code travels with each task.
+    cloudpickle.register_pickle_by_value(module)
+    kinds = {
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Experiment)
+        if value.__module__ == module.__name__
+    }
+    leaves = [kind for kind in kinds if not any(kind in other.__mro__[1:] for other in kinds)]
+    if len(leaves) != 1:
+        found = ", ".join(sorted(kind.__name__ for kind in leaves)) or "none"
+        raise InputError(f"{name} must define one subclass of assim.Experiment, and has {found}.")
+    (kind,) = leaves
+    if kind.name in installed().experiments:
+        raise InputError(
+            f'{name}: an installed experiment is already called "{kind.name}". Rename the class.'
+        )
+    kind._source_file = name  # type: ignore[attr-defined]
+    return kind

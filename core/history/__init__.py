@@ -1,0 +1,1 @@
+"""Run history: one folder for each run, with one writer."""

@@ -1,0 +1,59 @@
+"""Writing a run's rows or one of its tables for R, pandas or a spreadsheet."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from assim.core.errors import InputError, unknown
+from assim.core.files import saving
+from assim.core.history.run import Run
+from assim.core.results.plain import Cell
+
+FORMATS = (".csv", ".jsonl", ".txt")
+
+
+def export(run: Run, path: Path, table: str | None = None) -> int:
+    """Write the raw rows, or the named table, and return how many rows that was."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise InputError(
+            f"{path}: the file must end in {', '.join(FORMATS[:-1])} or {FORMATS[-1]}."
+        )
+    rows: Iterable[Sequence[Cell]]
+    if table is None:
+        if not len(run.rows):
+            raise InputError(f"Run {run.id} is {run.status} and has no rows.")
+        columns, rows, count = run.rows.columns, run.rows.cells(), len(run.rows)
+        if run.record.label and "label" not in columns:
+            columns, rows = [*columns, "label"], ((*row, run.record.label) for row in rows)
+    elif table in run.tables:
+        found = run.tables[table]
+        columns, rows, count = found.columns, found.cells, len(found)
+    else:
+        raise unknown("table", table, run.tables, f"Run {run.id}")
+    if suffix == ".txt" and len(columns) != 1:
+        raise InputError(f"{path}: plain text holds one column, not {len(columns)}. Use .csv.")
+    with saving(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", errors="replace", newline="")
+        if suffix == ".csv":
+            writer = csv.writer(text)
+            writer.writerow(map(_inert, columns))
+            writer.writerows(map(_inert, row) for row in rows)
+        elif suffix == ".jsonl":
+            objects = (dict(zip(columns, row, strict=True)) for row in rows)
+            text.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in objects)
+        else:
+            text.writelines(f"{cell}\n" for (cell,) in rows)
+        text.detach()
+    return count
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run text such as =1+1 as a formula; an apostrophe keeps it text."""
+    if isinstance(cell, str) and (
+        cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))
+    ):
+        return f"'{cell}"
+    return cell

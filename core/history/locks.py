@@ -1,0 +1,41 @@
+"""A run's owner holds its lock for life, so a free lock means that the owner has gone."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import portalocker
+from portalocker import LockFlags
+
+from assim.core.errors import InputError
+from assim.core.history.record import LOCK
+
+
+def own(folder: Path) -> portalocker.Lock:
+    """Take a run's lock. Readers hold it for a moment, so this waits for a moment."""
+    lock = portalocker.Lock(folder / LOCK, timeout=1, check_interval=0.02, fail_when_locked=False)
+    try:
+        lock.acquire()
+    except portalocker.AlreadyLocked:
+        raise InputError(
+            f"Run {folder.name} is still running. Stop it first: assim stop {folder.name}"
+        ) from None
+    return lock
+
+
+@contextmanager
+def probing(folder: Path) -> Iterator[bool]:
+    """Is the owner alive? If not, nobody can become the owner until the block ends."""
+    try:
+        file = (folder / LOCK).open("rb")
+    except OSError:
+        yield False
+        return
+    with file:
+        try:
+            # Shared, so that two readers never take each other for the owner.
+            portalocker.lock(file, LockFlags.SHARED | LockFlags.NON_BLOCKING)
+            alive = False
+        except portalocker.AlreadyLocked:
+            alive = True
+        yield alive

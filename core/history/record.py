@@ -1,0 +1,107 @@
+"""What is stored about a run, in its TinyDB file."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from tinydb import Storage, TinyDB
+
+from assim.core.errors import RunError
+from assim.core.files import replacing
+
+FORMAT = 1
+RECORD, REPORT, LOCK, STOP, CHUNKS = "run.json", "report.json", "lock", "stop", "chunks"
+
+Status = Literal["running", "finished", "stopped", "failed", "interrupted"]
+Kind = Literal["run", "sweep", "robustness"]
+
+
+class Progress(BaseModel):
+    done: float = 0  # the share of the work, not of the trials
+    trials: int = 0
+    total: int = 0
+    seconds: float = 0
+    remaining: float | None = None  # seconds
+    rate: float | None = None  # trials a second
+    converged: int | None = None  # where the rows have a `converged` or `solved` column
+    given_up: int | None = None
+
+
+class Level(BaseModel):
+    """One value of a varied setting, and the settings that it stands for."""
+
+    value: str | int | float | bool
+    settings: dict[str, Any]
+
+
+class DataFile(BaseModel):
+    path: str
+    sha256: str
+
+
+class Provenance(BaseModel):
+    versions: dict[str, str] = Field(default_factory=dict)
+    machine: str = ""
+    code: dict[str, str] = Field(default_factory=dict)  # a digest for each part of the code
+    files: dict[str, DataFile] = Field(default_factory=dict)  # by the name they were given as
+
+
+class Record(BaseModel):
+    format: int = FORMAT
+    id: str = ""
+    kind: Kind = "run"
+    experiment: str
+    source: str | None = None  # the absolute path of a single-file experiment
+    summary: str = ""
+    paper: str = ""
+    label: str = ""
+    seed: int
+    params: dict[str, Any]
+    changed: dict[str, Any]  # the settings that differ from the defaults
+    varied: dict[str, list[Level]] = Field(default_factory=dict)
+    command: str
+    status: Status = "running"
+    started: datetime = Field(default_factory=lambda: datetime.now().astimezone())
+    progress: Progress = Field(default_factory=Progress)
+    chunks: int = 0
+    provenance: Provenance = Field(default_factory=Provenance)
+    warnings: list[str] = Field(default_factory=list)
+    error: str = ""
+    verdicts: dict[str, int] = Field(default_factory=dict)  # how many claims got each
+
+
+class _Renaming(Storage):
+    """TinyDB's own storage rewrites its file in place, so a kill mid-write would lose the run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def read(self) -> dict[str, dict[str, Any]] | None:
+        return json.loads(self.path.read_bytes()) if self.path.exists() else None
+
+    def write(self, data: dict[str, dict[str, Any]]) -> None:
+        with replacing(self.path) as file:
+            file.write(json.dumps(data, allow_nan=False).encode())
+
+
+def write_record(folder: Path, record: Record) -> None:
+    from tinydb.table import Document
+
+    fields = record.model_dump() | {"started": record.started.isoformat()}
+    with TinyDB(folder / RECORD, storage=_Renaming) as database:
+        database.upsert(Document(fields, doc_id=1))
+
+
+def read_record(folder: Path) -> Record:
+    try:
+        with TinyDB(folder / RECORD, storage=_Renaming) as database:
+            (fields,) = database.all()
+        if fields["format"] > FORMAT:
+            raise RunError(f"Run {folder.name} was stored by a newer assim. Upgrade to read it.")
+        return Record.model_validate(fields | {"id": folder.name})
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        raise RunError(
+            f"Run {folder.name} cannot be read: its {RECORD} is missing or damaged."
+        ) from None

@@ -1,0 +1,149 @@
+"""A stored run, as a reader sees it."""
+
+import json
+import zipfile
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from assim.core.errors import RunError
+from assim.core.history.locks import probing
+from assim.core.history.record import CHUNKS, REPORT, Record, Status, read_record
+from assim.core.results.claims import Judgement
+from assim.core.results.figures import Figure
+from assim.core.results.report import Report
+from assim.core.results.rows import Rows
+from assim.core.results.table import Table
+from assim.core.statistics.estimates import Estimate
+from assim.core.training.network import Array
+
+
+class Run:
+    """A run as it stood when it was opened. It needs neither its plugin nor its input files.
+
+    The report and rows are read when first used. Anything unreadable raises `RunError`.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.record: Record = read_record(folder)
+        if self.record.status == "running":
+            with probing(folder) as alive:
+                if not alive:  # it may have finished since the line above
+                    self.record = read_record(folder)
+                    if self.record.status == "running":
+                        self.record.status = "interrupted"
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id}: {self.experiment}, {self.status}>"
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def experiment(self) -> str:
+        return self.record.experiment
+
+    @property
+    def status(self) -> Status:
+        return self.record.status
+
+    @property
+    def seed(self) -> int:
+        return self.record.seed
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return self.record.params
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return self.report.tables
+
+    @property
+    def figures(self) -> dict[str, Figure]:
+        return self.report.figures
+
+    @property
+    def claims(self) -> list[Judgement]:
+        return self.report.claims
+
+    @property
+    def measures(self) -> dict[str, Estimate]:
+        return {measure.name: measure.estimate for measure in self.report.measures}
+
+    @cached_property
+    def report(self) -> Report:
+        """Partial, and perhaps empty, unless the run has finished."""
+        path = self.folder / REPORT
+        if self.status != "finished" and not path.exists():
+            return Report(partial=True)
+        try:
+            return Report.restore(json.loads(path.read_bytes()))
+        except (OSError, ValueError, LookupError, TypeError):
+            raise RunError(
+                f"Run {self.id} cannot be read: its {REPORT} is missing or damaged."
+            ) from None
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The raw rows of every finished chunk."""
+        chunks = read_chunks(self.folder)
+        complete = len(chunks) == self.record.chunks
+        if self.status == "finished" and not complete:
+            lost = self.record.chunks - len(chunks)
+            raise RunError(
+                f"Run {self.id} has lost {lost} of its {self.record.chunks} files of rows."
+            )
+        return Rows.join(list(chunks.values()), complete=complete)
+
+    def to_json(self, *, results: bool = True) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        record = self.record
+        names = (
+            "id",
+            "experiment",
+            "status",
+            "seed",
+            "params",
+            "kind",
+            "label",
+            "command",
+            "error",
+        )
+        fields = {name: getattr(record, name) for name in names}
+        fields |= {"started": record.started.isoformat(), "progress": record.progress.model_dump()}
+        if results:
+            fields["warnings"] = record.warnings
+            fields["notes"] = self.report.notes
+            fields["claims"] = [claim.to_json() for claim in self.claims]
+            fields["tables"] = {name: list(table) for name, table in self.tables.items()}
+        return fields
+
+    def _repr_html_(self) -> str:
+        from assim.core.drawing.page import fragment
+
+        return fragment(self)
+
+
+def chunk_path(folder: Path, number: int) -> Path:
+    return folder / CHUNKS / f"{number:06d}.npz"
+
+
+def read_chunks(folder: Path) -> dict[int, dict[str, Array]]:
+    chunks = {}
+    for path in sorted((folder / CHUNKS).glob("[0-9]*.npz")):
+        try:
+            # Arrays are stored by position, as a column may be called anything.
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+                names = stored["names"].tolist()
+                chunks[int(path.stem)] = {name: stored[f"arr_{n}"] for n, name in enumerate(names)}
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            raise RunError(
+                f"Run {folder.name} has a damaged file of rows, {path}. "
+                f"Remove it, and redo its trials with: assim resume {folder.name}"
+            ) from None
+    return chunks

@@ -1,0 +1,130 @@
+"""The folder of runs: making, finding, stopping and deleting them."""
+
+import os
+import secrets
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from assim.core.errors import InputError, RunError
+from assim.core.experiment.project import nearest_file
+from assim.core.history import locks
+from assim.core.history.record import CHUNKS, RECORD, REPORT, STOP, Record
+from assim.core.history.run import Run
+from assim.core.history.writer import Writer
+
+
+def home() -> Path:
+    """`ASSIM_HOME`, else `.assim` beside the nearest `experiments.toml`, else `.assim` here."""
+    if chosen := os.environ.get("ASSIM_HOME"):
+        return Path(chosen).expanduser().absolute()
+    project = nearest_file()
+    return (project.parent if project else Path.cwd()) / ".assim"
+
+
+def new_id() -> str:
+    """The time in milliseconds, in base 36 so that ids sort by it, then two random characters."""
+    stamp = np.base_repr(time.time_ns() // 1_000_000 * 36**2 + secrets.randbelow(36**2), 36)
+    return stamp.lower()
+
+
+class History:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or home()
+        self.runs = self.folder / "runs"
+
+    def ids(self) -> list[str]:
+        """Every run's id, newest first. This opens no run."""
+        try:
+            with os.scandir(self.runs) as entries:
+                names = [entry.name for entry in entries if entry.is_dir()]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            raise InputError(
+                f"{self.runs}: the history cannot be read ({error.strerror})."
+            ) from None
+        return sorted((name for name in names if not name.startswith(".")), reverse=True)
+
+    def is_empty(self, id: str) -> bool:
+        """Is this the folder of a run that is only now being made, or was killed just then?"""
+        folder = self.runs / id
+        stored = (folder / RECORD, folder / REPORT, *(folder / CHUNKS).glob("*.npz"))
+        return not any(path.exists() for path in stored)
+
+    def resolve(self, prefix: str) -> str:
+        """The id that `last` or a unique prefix stands for."""
+        ids = self.ids()
+        if prefix == "last":
+            if last := next((id for id in ids if not self.is_empty(id)), None):
+                return last
+            raise InputError(f"There are no runs in {self.folder} yet. Try: assim run xor")
+        found = [id for id in ids if prefix and id.startswith(prefix.lower())]
+        if not found:
+            raise InputError(f'There is no run "{prefix}" in {self.folder}. See: assim history')
+        if len(found) > 1:
+            some = ", ".join(found[:4]) + (", …" if len(found) > 4 else "")
+            raise InputError(f'"{prefix}" begins {len(found)} ids ({some}). Type more of it.')
+        return found[0]
+
+    def open(self, prefix: str) -> Run:
+        return Run(self.runs / self.resolve(prefix))
+
+    def create(self, record: Record) -> Writer:
+        """Start a run, or leave nothing behind and say why not."""
+        folder = None
+        try:
+            self.runs.mkdir(parents=True, exist_ok=True)
+            while folder is None:
+                with suppress(FileExistsError):
+                    record.id = new_id()
+                    (self.runs / record.id).mkdir()
+                    folder = self.runs / record.id
+            writer = Writer(folder, record)
+            writer.begin()
+        except OSError as error:
+            if folder:
+                shutil.rmtree(folder, ignore_errors=True)
+            raise InputError(
+                f"{self.folder}: the history cannot be written ({error.strerror}). "
+                "Set ASSIM_HOME to a folder that can."
+            ) from None
+        return writer
+
+    def stop(self, prefix: str, patience: float = 30) -> Run:
+        """Ask a run's owner to stop, and wait up to `patience` seconds for it to do so."""
+        run = self.open(prefix)
+        if run.status != "running":
+            raise InputError(f"Run {run.id} is not running: it is {run.status}.")
+        try:
+            # A file and not a signal: the owner may be on another machine, and pids are reused.
+            (run.folder / STOP).touch()
+        except OSError as error:
+            raise RunError(f"Run {run.id} cannot be asked to stop ({error.strerror}).") from None
+        deadline = time.monotonic() + patience
+        while time.monotonic() < deadline:
+            with locks.probing(run.folder) as alive:
+                if not alive:
+                    break
+            time.sleep(0.05)
+        return Run(run.folder)
+
+    def delete(self, prefix: str) -> str:
+        """Delete a run that is not running, readable or not, and return its id."""
+        folder = self.runs / self.resolve(prefix)
+        doomed = folder.with_name(f".deleted-{folder.name}")
+        try:
+            lock = locks.own(folder)
+            try:
+                if os.name == "nt":  # Windows cannot move a folder that holds an open file
+                    lock.release()
+                folder.rename(doomed)  # so that no reader sees half a run
+            finally:
+                lock.release()
+            shutil.rmtree(doomed)
+        except OSError as error:
+            raise RunError(f"Run {folder.name} cannot be deleted ({error.strerror}).") from None
+        return folder.name

@@ -1,0 +1,47 @@
+"""The one writer of a run's folder."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from assim.core.files import replacing
+from assim.core.history import locks
+from assim.core.history.record import CHUNKS, REPORT, STOP, Record, write_record
+from assim.core.history.run import chunk_path
+from assim.core.results.report import Report
+from assim.core.training.network import Array
+
+
+class Writer:
+    """Owns a run until it is closed. Every file is either whole or absent."""
+
+    def __init__(self, folder: Path, record: Record) -> None:
+        self.folder, self.record = folder, record
+        self._lock = locks.own(folder)
+
+    def begin(self) -> None:
+        (self.folder / CHUNKS).mkdir(exist_ok=True)
+        for leftover in (self.folder / STOP, *self.folder.rglob(".*.tmp")):
+            leftover.unlink(missing_ok=True)
+        self.record.status, self.record.error = "running", ""
+        self.save()
+
+    def save(self) -> None:
+        write_record(self.folder, self.record)
+
+    def save_chunk(self, number: int, columns: Mapping[str, Array]) -> None:
+        with replacing(chunk_path(self.folder, number)) as file:
+            np.savez(file, *columns.values(), names=np.array(list(columns)))
+
+    def save_report(self, report: Report) -> None:
+        with replacing(self.folder / REPORT) as file:
+            file.write(json.dumps(report.dump(), allow_nan=False).encode())
+
+    @property
+    def asked_to_stop(self) -> bool:
+        return (self.folder / STOP).exists()
+
+    def close(self) -> None:
+        self._lock.release()

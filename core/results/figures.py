@@ -1,0 +1,218 @@
+"""Figures, as data. The terminal, the dashboard and the HTML report each draw all of them.
+
+A missing number is NaN.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assim.core.statistics.estimates import Estimate
+from assim.core.training.network import Array
+
+Numbers = Sequence[float] | Array
+
+
+def _floats(values: Any) -> list[Any]:
+    numbers = np.array(values, float)
+    return list(np.where(np.isfinite(numbers), numbers, np.nan).tolist())
+
+
+def _same_length(**parts: Any) -> None:
+    if len({len(part) for part in parts.values()}) > 1:
+        sizes = ", ".join(f"{len(part)} {name}" for name, part in parts.items())
+        raise ValueError(f"A figure's parts must be equally long, but it has {sizes}.")
+
+
+def _interval(values: Numbers, low: Numbers, high: Numbers) -> tuple[list[float], list[float]]:
+    if not len(low) and not len(high):
+        low = high = [np.nan] * len(values)
+    _same_length(values=values, low=low, high=high)
+    return _floats(low), _floats(high)
+
+
+def _parts(estimates: Iterable[Estimate]) -> tuple[list[float], list[float], list[float]]:
+    listed = list(estimates)
+    return [e.value for e in listed], [e.low for e in listed], [e.high for e in listed]
+
+
+@dataclass
+class Figure:
+    name: str
+    title: str
+    _: KW_ONLY
+    note: str = ""
+
+    def save(self, path: str | Path) -> None:
+        """Write the figure as SVG, PNG or PDF, by the file's ending."""
+        from assim.core.drawing.plots import save
+
+        save(self, Path(path))
+
+    def to_matplotlib(self) -> Any:
+        """A `matplotlib.figure.Figure`, to restyle as you like."""
+        from assim.core.drawing.plots import plot
+
+        return plot(self)
+
+    def _repr_png_(self) -> bytes:
+        from assim.core.drawing.plots import image
+
+        return image(self, "png", dpi=110)
+
+
+@dataclass
+class Series:
+    """One line. `low` and `high` are its 95% interval, if it has one."""
+
+    label: str
+    x: Numbers
+    y: Numbers
+    low: Numbers = ()
+    high: Numbers = ()
+
+    def __post_init__(self) -> None:
+        _same_length(x=self.x, y=self.y)
+        self.label, self.x, self.y = str(self.label), _floats(self.x), _floats(self.y)
+        self.low, self.high = _interval(self.y, self.low, self.high)
+
+    @classmethod
+    def of(cls, label: str, x: Numbers, estimates: Iterable[Estimate]) -> Self:
+        return cls(label, x, *_parts(estimates))
+
+
+@dataclass
+class Lines(Figure):
+    """`rules` are labelled horizontal lines, such as a chance level."""
+
+    series: Sequence[Series]
+    _: KW_ONLY
+    x_label: str = ""
+    y_label: str = ""
+    log_x: bool = False
+    log_y: bool = False
+    y_range: Sequence[float] | None = None
+    rules: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.series = [Series(**s) if isinstance(s, dict) else s for s in self.series]
+
+    def drawable(self) -> list[Series]:
+        """Each series in order of x, without the points that are missing or off a log axis."""
+        kept = []
+        for s in self.series:
+            x, y, low, high = points = np.array([s.x, s.y, s.low, s.high])
+            good = (x > 0 if self.log_x else ~np.isnan(x)) & (y > 0 if self.log_y else ~np.isnan(y))
+            if self.log_y:
+                low[low <= 0] = high[low <= 0] = np.nan
+            kept.append(Series(s.label, *points[:, good][:, np.argsort(x[good], kind="stable")]))
+        return kept
+
+
+@dataclass
+class HeatMap(Figure):
+    """`values[row][column]`, each drawn with its number and, beneath it, its `details`."""
+
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Numbers] | Array
+    _: KW_ONLY
+    details: Sequence[Sequence[str]] = ()
+    row_label: str = ""
+    column_label: str = ""
+    value_range: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        self.rows, self.columns = list(map(str, self.rows)), list(map(str, self.columns))
+        self.values = [_floats(row) for row in self.values]
+        self.details = [
+            list(row) for row in self.details or [[""] * len(self.columns)] * len(self.rows)
+        ]
+        _same_length(rows=self.rows, values=self.values, details=self.details)
+        for values, details in zip(self.values, self.details, strict=True):
+            _same_length(columns=self.columns, values=values, details=details)
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        title: str,
+        rows: Sequence[str],
+        columns: Sequence[str],
+        estimates: Sequence[Sequence[Estimate]],
+        **options: Any,
+    ) -> Self:
+        """Each cell shows its interval and its n."""
+        values = [[e.value for e in row] for row in estimates]
+        details = [[f"{e.brief().partition(' ')[2]}\nn {e.n:,}" for e in row] for row in estimates]
+        return cls(name, title, rows, columns, values, details=details, **options)
+
+
+@dataclass
+class Histogram(Figure):
+    edges: Numbers
+    counts: Numbers
+    _: KW_ONLY
+    x_label: str = ""
+    y_label: str = "networks"
+
+    def __post_init__(self) -> None:
+        self.edges, self.counts = _floats(self.edges), _floats(self.counts)
+        _same_length(bins=self.edges[1:], counts=self.counts)
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        title: str,
+        values: ArrayLike,
+        *,
+        bins: int = 10,
+        span: tuple[float, float] | None = None,
+        **options: Any,
+    ) -> Self:
+        counts, edges = np.histogram(np.asarray(values, float), bins, span)
+        return cls(name, title, edges, counts, **options)
+
+
+@dataclass
+class Bars(Figure):
+    """Horizontal bars. `rules` are labelled reference values."""
+
+    labels: Sequence[str]
+    values: Numbers
+    low: Numbers = ()
+    high: Numbers = ()
+    _: KW_ONLY
+    x_label: str = ""
+    rules: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        _same_length(labels=self.labels, values=self.values)
+        self.labels, self.values = list(map(str, self.labels)), _floats(self.values)
+        self.low, self.high = _interval(self.values, self.low, self.high)
+
+    @classmethod
+    def of(cls, name: str, title: str, estimates: Mapping[str, Estimate], **options: Any) -> Self:
+        return cls(name, title, list(estimates), *_parts(estimates.values()), **options)
+
+
+@dataclass
+class SpecificationCurve(Figure):
+    """One claim under many readings: its estimates in order, over the settings that gave each."""
+
+    values: Numbers
+    low: Numbers
+    high: Numbers
+    verdicts: Sequence[str]
+    settings: Mapping[str, Sequence[bool]]  # for each choice, the readings that made it
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        self.values = _floats(self.values)
+        self.low, self.high = _interval(self.values, self.low, self.high)
+        _same_length(values=self.values, verdicts=self.verdicts)

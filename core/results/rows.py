@@ -1,0 +1,103 @@
+"""Raw results: one row for each trial, held as columns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assim.core.results.plain import Cell, plain
+from assim.core.training.network import Array
+
+# Where a row stands in its run. These order the rows, and are not shown.
+POINT, CONDITION = "_point", "_condition"
+
+
+class Rows:
+    """`rows["value"]` is a column as an array, and iterating gives each row as a dict.
+
+    A column may hold an array for each trial. Such columns are stored and reach `report`, but
+    are not among `columns`, which is what `export` and pandas see.
+    """
+
+    def __init__(self, arrays: Mapping[str, Array], *, complete: bool = True) -> None:
+        self.arrays = dict(arrays)
+        self.complete = complete  # False while the run still lacks some trials
+
+    @classmethod
+    def join(cls, chunks: Sequence[Mapping[str, Array]], *, complete: bool = True) -> "Rows":
+        """Chunks as one set of rows, in an order that does not depend on how they were cut."""
+        if not chunks:
+            return cls({}, complete=complete)
+        keys = [_join(chunks, key) for key in ("trial", CONDITION, POINT)]
+        order = np.lexsort(keys)
+        names = dict.fromkeys(name for chunk in chunks for name in chunk)
+        return cls({name: _join(chunks, name)[order] for name in names}, complete=complete)
+
+    @property
+    def columns(self) -> list[str]:
+        return [
+            name
+            for name, array in self.arrays.items()
+            if name not in (POINT, CONDITION) and array.ndim == 1 and not _holds_arrays(array)
+        ]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.arrays.values()), ()))
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self.arrays:
+            raise KeyError(f'The rows have no column "{name}", only {", ".join(self.columns)}')
+        column = self.arrays[name]
+        if column.dtype == object and len({np.shape(value) for value in column}) == 1:
+            # Conditions differed in this column's shape or type, but these rows agree.
+            return column if any(value is None for value in column) else np.array(list(column))
+        return column
+
+    def __iter__(self) -> Iterator[dict[str, Cell]]:
+        names = self.columns
+        for cells in self.cells():
+            yield dict(zip(names, cells, strict=True))
+
+    def __repr__(self) -> str:
+        return f"<Rows: {len(self):,} of {', '.join(self.columns)}>"
+
+    def cells(self) -> Iterator[tuple[Cell, ...]]:
+        """Each row's values in the order of `columns`, with None for a missing one."""
+        names = self.columns
+        for first in range(0, len(self), 10_000):
+            block = (plain(self.arrays[name][first : first + 10_000]) for name in names)
+            yield from zip(*block, strict=True)
+
+    def where(self, keep: ArrayLike | None = None, /, **values: object) -> "Rows":
+        """The rows that are true in `keep` and have these values: `rows.where(size=4)`."""
+        chosen = np.ones(len(self), bool) if keep is None else np.array(keep, bool)
+        for name, value in values.items():
+            chosen &= self[name] == value
+        return self.take(np.flatnonzero(chosen))
+
+    def take(self, positions: Array | slice) -> "Rows":
+        return Rows({n: a[positions] for n, a in self.arrays.items()}, complete=self.complete)
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame({name: self.arrays[name] for name in self.columns})
+
+
+def _holds_arrays(column: Array) -> bool:
+    return column.dtype == object and any(isinstance(value, np.ndarray) for value in column)
+
+
+def _join(chunks: Sequence[Mapping[str, Array]], name: str) -> Array:
+    parts = [chunk.get(name) for chunk in chunks]
+    present = [part for part in parts if part is not None]
+    kinds = {(part.shape[1:], part.dtype.kind == "U") for part in present}
+    if len(present) == len(parts) and len(kinds) == 1:
+        return np.concatenate(present)
+    values = (
+        value
+        for chunk, part in zip(chunks, parts, strict=True)
+        for value in ([None] * len(chunk["trial"]) if part is None else part)
+    )
+    return np.fromiter(values, object)

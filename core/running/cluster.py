@@ -1,0 +1,111 @@
+"""Running chunks on a Dask cluster."""
+
+import logging
+import queue
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from assim.core.errors import InputError, RunError
+from assim.core.running.provenance import build
+from assim.core.running.task import Notice, Task
+from assim.core.running.workers import Outcome, packed
+
+CONNECT_SECONDS = 3
+
+
+class Cluster:
+    """Connects at once, so that a wrong address or version is refused before a run is stored."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError(
+                "--cluster needs Dask. In assim's folder, run: uv sync --extra cluster "
+                '(or pip install ".[cluster]")'
+            ) from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self._address = address
+        try:
+            self._client: Any = distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
+        except Exception as error:
+            reason = str(error).splitlines()[0] if str(error) else type(error).__name__
+            raise InputError(f"No Dask scheduler answers at {address} ({reason}).") from None
+        self._build, self._topic = build(), f"assim-{uuid.uuid4().hex}"
+        self._notices: queue.SimpleQueue[Notice] = queue.SimpleQueue()
+        self._threads, self._counted = 0, -float("inf")
+        self._check, self._perform = _remote_functions()
+        try:
+            for worker, problem in self._client.run(self._check, self._build).items():
+                if problem:
+                    raise InputError(f"The worker {worker} {problem}")
+        except BaseException:
+            self.close()
+            raise
+        self._client.subscribe_topic(
+            self._topic, lambda event: self._notices.put(Notice(*event[1]))
+        )
+        self._executor = self._client.get_executor(pure=False)
+
+    @property
+    def capacity(self) -> int:
+        """Workers come and go, as a job queue grants them, so they are counted again and again."""
+        if time.monotonic() - self._counted > 1:
+            if self._client.status != "running":
+                raise RunError(f"The connection to the Dask scheduler at {self._address} was lost.")
+            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+            if not self._threads:
+                waiting = (
+                    f"The scheduler at {self._address} has no workers. Waiting for one to join."
+                )
+                self._notices.put(Notice(-1, message=waiting))
+        return max(2 * self._threads, 2)
+
+    def submit(self, task: Task) -> Outcome:
+        import cloudpickle
+
+        parcel = cloudpickle.dumps(packed(task))
+        outcome: Outcome = self._executor.submit(self._perform, self._build, parcel, self._topic)
+        return outcome
+
+    def notices(self) -> list[Notice]:
+        return [self._notices.get() for _ in range(self._notices.qsize())]
+
+    def close(self) -> None:
+        self._client.close(timeout=CONNECT_SECONDS)
+
+
+def _remote_functions() -> tuple[Callable[[str], str], Callable[[str, bytes, str], Any]]:
+    """Local functions are sent whole, so these work where assim differs or is not installed."""
+
+    def check(wanted: str) -> str:
+        try:
+            from assim.core.running.provenance import build as worker_build
+        except ImportError:
+            return f"has no assim, or a very different one. Install {wanted} on every worker."
+        found = worker_build()
+        return (
+            ""
+            if found == wanted
+            else f"has {found}, but this is {wanted}. Install the same on both."
+        )
+
+    def perform(wanted: str, parcel: bytes, topic: str) -> Any:
+        import pickle
+
+        from distributed import get_worker
+
+        worker = get_worker()
+        if problem := check(wanted):  # this worker may have joined since the run began
+            raise RuntimeError(f"The worker {worker.address} {problem}")
+        from assim.core.running import task
+
+        return task.perform(
+            pickle.loads(parcel), lambda notice: worker.log_event(topic, list(notice))
+        )
+
+    return check, perform

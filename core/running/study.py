@@ -1,0 +1,172 @@
+"""What one run covers: an experiment, or a grid of its settings."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from math import prod
+from typing import Any
+
+from assim.core.errors import InputError
+from assim.core.experiment.base import Experiment, Settings
+from assim.core.experiment.commands import command
+from assim.core.experiment.parameters import Parameter, typed_form
+from assim.core.history.record import Kind, Level
+from assim.core.results.plain import plain
+from assim.core.training.limits import check_size
+
+MAX_POINTS = 10_000
+DESIGN = "design"  # the axis of a robustness run along which the paper's own runs lie
+
+
+@dataclass(frozen=True)
+class Point:
+    """One combination of the varied settings."""
+
+    values: dict[str, Any]
+    experiment: Experiment
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={typed_form(value)}" for name, value in self.values.items())
+
+
+@dataclass(frozen=True)
+class Study:
+    experiment: Experiment
+    kind: Kind = "run"
+    varied: Mapping[str, list[Level]] = field(default_factory=dict)
+    given: Settings = field(default_factory=dict)  # what the user typed, for `command`
+
+    @cached_property
+    def points(self) -> list[Point]:
+        if not self.varied:
+            return [Point({}, self.experiment)]
+        check_size(prod(map(len, self.varied.values())), "combinations of settings", MAX_POINTS)
+        points = []
+        for levels in product(*self.varied.values()):
+            settings = {name: value for level in levels for name, value in level.settings.items()}
+            values = {name: level.value for name, level in zip(self.varied, levels, strict=True)}
+            points.append(Point(values, self.experiment.replace(**settings)))
+        return points
+
+    @property
+    def fixed(self) -> dict[str, Any]:
+        """The settings that differ from the defaults and are not varied."""
+        varied = {
+            name for levels in self.varied.values() for level in levels for name in level.settings
+        }
+        return {n: v for n, v in self.experiment.changed.items() if n not in varied}
+
+    @property
+    def command(self) -> str:
+        """The command that reproduces the run."""
+        settings = self.fixed | {name: getattr(self.experiment, name) for name in self.given}
+        settings.pop("seed", None)
+        if "seed" not in self.varied:
+            settings["seed"] = self.experiment.seed
+        words = [command(type(self.experiment), settings, self.kind)]
+        if self.kind == "sweep":
+            for name, levels in self.varied.items():
+                words += ["--vary", shlex.quote(f"{name}={typed_form([x.value for x in levels])}")]
+        return " ".join(words)
+
+
+def single(kind: type[Experiment], flags: Settings, defaults: Settings) -> Study:
+    """A plain run. `flags` win over `defaults`, which come from `experiments.toml`."""
+    given = _named(kind, flags)
+    return Study(kind(**{**defaults, **given}), given=given)
+
+
+def sweep(kind: type[Experiment], vary: Settings, flags: Settings, defaults: Settings) -> Study:
+    """A grid. Each of `vary`'s values is a list, or text such as "2,3,4" or "2..8"."""
+    if not vary:
+        raise InputError("A sweep needs something to vary, such as --vary hidden=2,3,4.")
+    given = _named(kind, flags)
+    varied = {name: _levels(kind.parameter(name), v) for name, v in _named(kind, vary).items()}
+    if both := varied.keys() & given.keys():
+        flag = kind.parameter(min(both)).flag
+        raise InputError(f"{flag} is both given and varied. Leave one of them out.")
+    first = {name: levels[0].settings[name] for name, levels in varied.items()}
+    return Study(kind(**{**defaults, **given, **first}), "sweep", varied, given)
+
+
+def robustness(kind: type[Experiment], flags: Settings, defaults: Settings) -> Study:
+    """Each of the paper's runs under every reading of what it leaves out. Flags pin a setting."""
+    if not kind.left_out:
+        raise InputError(
+            f"{kind.name} declares no settings that a paper leaves out. "
+            f"Choose your own with: assim sweep {kind.name} --vary …"
+        )
+    given = _named(kind, flags)
+    varied: dict[str, list[Level]] = {}
+    for name, readings in kind.left_out.items():
+        if isinstance(readings, Mapping):
+            levels = [Level(value=label, settings=plain(s)) for label, s in readings.items()]
+            levels = [level for level in levels if _agrees(kind, level.settings, given)]
+        else:
+            levels = [] if name in given else _levels(kind.parameter(name), readings)
+        if levels:
+            varied[name] = levels
+    designs = [{k: v for k, v in run.items() if k != "trials"} for run in kind.replication]
+    designs = [d for d in designs if _agrees(kind, d, given)]
+    settings = dict(defaults)
+    if len(designs) == 1:
+        settings |= designs[0]
+    elif designs:
+        levels = [Level(value=_label(design), settings=plain(design)) for design in designs]
+        varied = {DESIGN: levels} | varied
+    if kind.robustness_trials:
+        settings["trials"] = kind.robustness_trials
+    return Study(kind(**settings | given), "robustness", varied, given)
+
+
+def _named(kind: type[Experiment], settings: Settings) -> dict[str, Any]:
+    return {kind.parameter(key).name: value for key, value in settings.items()}
+
+
+def _agrees(kind: type[Experiment], settings: Settings, given: Settings) -> bool:
+    both = [kind.parameter(name) for name in settings if name in given]
+    return all(p.parse(settings[p.name]) == p.parse(given[p.name]) for p in both)
+
+
+def _label(design: Settings) -> str:
+    return " ".join(f"{name}={typed_form(value)}" for name, value in design.items()) or "default"
+
+
+def _levels(parameter: Parameter, values: Any) -> list[Level]:
+    if isinstance(values, str):
+        values = [value for item in values.split(",") for value in _expand(parameter, item.strip())]
+    elif not isinstance(values, list | tuple | range):
+        values = values.tolist() if hasattr(values, "tolist") else [values]
+    check_size(len(values), f"values of {parameter.name}", MAX_POINTS)
+    levels = []
+    for value in dict.fromkeys(parameter.parse(value) for value in values):
+        shown = plain(value)
+        if isinstance(shown, list) and len(shown) == 1:
+            shown = shown[0]
+        elif shown is None or isinstance(shown, list):
+            shown = typed_form(shown)
+        levels.append(Level(value=shown, settings={parameter.name: plain(value)}))
+    if not levels:
+        raise InputError(f"--vary {parameter.name}= needs values, such as {parameter.name}=2,3,4.")
+    return levels
+
+
+def _expand(parameter: Parameter, item: str) -> list[Any]:
+    """A value, or the range FIRST..LAST or FIRST..LAST..STEP with both ends included."""
+    if ".." not in item or parameter.kind not in (int, float):
+        return [item] if item else []
+    wrong = InputError(
+        f'--vary {parameter.name}: "{item}" is not a range such as 2..8 or 0..1..0.25.'
+    )
+    try:
+        first, last, *steps = map(float, item.split(".."))
+        (step,) = steps or [1.0]
+        count = int((last - first) / step + 1e-9) + 1
+    except (ValueError, ArithmeticError):
+        raise wrong from None
+    if step <= 0 or last < first or not (steps or (first.is_integer() and last.is_integer())):
+        raise wrong
+    check_size(count, f"values of {parameter.name}", MAX_POINTS)
+    return [round(first + n * step, 12) for n in range(count)]

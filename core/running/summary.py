@@ -1,0 +1,42 @@
+"""From the chunks finished so far to a run's report."""
+
+from collections.abc import Mapping
+
+from assim.core.experiment.judging import make_report
+from assim.core.results.report import Report
+from assim.core.results.rows import Rows
+from assim.core.running import robustness, sweeps
+from assim.core.running.plan import Plan
+from assim.core.training.network import Array
+
+
+class Summariser:
+    """Reports again only on the points of a study that have new rows."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._chunks: dict[int, list[Mapping[str, Array]]] = {}
+        self._reports: dict[int, Report] = {}
+        self._stale: set[int] = set()
+
+    def add(self, number: int, columns: Mapping[str, Array]) -> None:
+        point = self._plan.chunks[number].point
+        self._chunks.setdefault(point, []).append(columns)
+        self._stale.add(point)
+
+    def report(self, *, complete: bool) -> Report:
+        study = self._plan.study
+        for point in sorted(self._chunks):
+            # Claims can be slow to judge, and none is shown before the end.
+            if complete or point in self._stale:
+                rows = Rows.join(self._chunks[point], complete=complete)
+                self._reports[point] = make_report(study.points[point].experiment, rows)
+                self._stale.discard(point)
+        if study.kind == "run":
+            only = self._reports.get(0, Report(partial=True))
+            return Report(list(only.items), only.measures, only.claims, only.partial)
+        reports = [(study.points[n], self._reports[n]) for n in sorted(self._reports)]
+        combine = sweeps.combine if study.kind == "sweep" else robustness.combine
+        report = combine(study, reports) if reports else Report()
+        report.partial = not complete
+        return report

@@ -1,0 +1,107 @@
+"""A sweep's report: the experiment's headline measures against the varied settings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import nan
+from typing import Any
+
+from assim.core.experiment.parameters import typed_form
+from assim.core.results.figures import Bars, Figure, HeatMap, Lines, Series
+from assim.core.results.report import Note, Report
+from assim.core.results.table import Table
+from assim.core.running.study import Point, Study
+from assim.core.statistics.estimates import Estimate
+from assim.core.statistics.verdicts import Verdict
+
+Reports = Sequence[tuple[Point, Report]]
+Found = dict[tuple[Any, ...], Estimate]
+MAX_LINES, MAX_CELLS = 6, 400
+NOTHING = Estimate(nan, nan, nan, 0)
+
+
+def combine(study: Study, reports: Reports) -> Report:
+    measures: dict[str, Found] = {}
+    for point, report in reports:
+        for measure in report.measures:
+            measures.setdefault(measure.name, {})[tuple(point.values.values())] = measure.estimate
+    combined = Report()
+    if not measures:
+        combined.items.append(
+            Note("This experiment reports no Measure, so there is nothing to plot.")
+        )
+    axes = {name: [level.value for level in levels] for name, levels in study.varied.items()}
+    for number, (name, found) in enumerate(measures.items(), start=1):
+        slug = re.sub(r"\W+", "_", name.lower()).strip("_")
+        combined.items += _figure(f"{number}_{slug}", name, axes, found)
+    combined.items += [*tables(reports), *stacked(reports, taken={"measures", "verdicts"})]
+    return combined
+
+
+def tables(reports: Reports, top: int = 40) -> Iterator[Table]:
+    """Every measure and every verdict, at each point."""
+    order = list(dict.fromkeys(m.name for _, report in reports for m in report.measures))
+    measures = [
+        _beside(point, {"measure": m.name, **m.estimate.columns("value")})
+        for point, report in reports
+        for m in report.measures
+    ]
+    if measures:
+        measures.sort(key=lambda row: order.index(row["measure"]))
+        yield Table("measures", "Headline measures", measures, top=top)
+    verdicts = [
+        _beside(point, {"claim": claim.id, "verdict": claim.verdict, "ours": claim.ours})
+        for point, report in reports
+        for claim in report.claims
+        if claim.verdict != Verdict.NOT_TESTED
+    ]
+    if verdicts:
+        yield Table("verdicts", "Claims, wherever the settings test them", verdicts, top=top)
+
+
+def stacked(reports: Reports, taken: set[str]) -> Iterator[Table]:
+    """The experiment's own tables, for export, each with the rows of every point."""
+    first = {name: t for _, report in reversed(reports) for name, t in report.tables.items()}
+    for name, table in first.items():
+        rows = (
+            _beside(point, row) for point, report in reports for row in report.tables.get(name, ())
+        )
+        yield Table(
+            f"{name}_by_setting" if name in taken else name, table.title, rows, table.note, top=0
+        )
+
+
+def _beside(point: Point, row: dict[str, Any]) -> dict[str, Any]:
+    return {f"{n}_setting" if n in row else n: value for n, value in point.values.items()} | row
+
+
+def _figure(name: str, measure: str, axes: dict[str, list[Any]], found: Found) -> Iterator[Figure]:
+    """Lines along the longest numeric setting if few enough are needed, else a heat map or bars."""
+    names, title = list(axes), measure[:1].upper() + measure[1:]
+    numeric = [n for n in names if all(type(value) in (int, float) for value in axes[n])]
+    across = max(numeric or names, key=lambda n: len(axes[n]))
+    others = [n for n in names if n != across]
+    combinations = list(product(*(axes[n] for n in others)))
+    xs = axes[across]
+    labels = [
+        ", ".join(f"{n} {typed_form(v)}" for n, v in zip(others, c, strict=True))
+        for c in combinations
+    ]
+    at = names.index(across)
+    grid = [[found.get((*c[:at], x, *c[at:]), NOTHING) for x in xs] for c in combinations]
+    sizes = sorted({estimate.n for estimate in found.values()})
+    n = f"{sizes[0]:,}" if len(sizes) == 1 else f"from {sizes[0]:,} to {sizes[-1]:,}"
+    note = f"With 95% intervals; n is {n}."
+    if numeric and len(xs) > 1 and len(grid) <= MAX_LINES:
+        series = [
+            Series.of(label or measure, xs, row) for label, row in zip(labels, grid, strict=True)
+        ]
+        wide = min(xs) > 0 and max(xs) / min(xs) >= 50
+        yield Lines(name, title, series, x_label=across, log_x=wide, note=note)
+    elif not others:
+        bars = {typed_form(x): estimate for x, estimate in zip(xs, grid[0], strict=True)}
+        yield Bars.of(name, f"{title}, by {across}", bars, note=note)
+    elif len(grid) * len(xs) <= MAX_CELLS:
+        yield HeatMap.of(
+            name, title, labels, [typed_form(x) for x in xs], grid, column_label=across
+        )

@@ -1,0 +1,160 @@
+"""Where chunks run: in this process, or in a pool of others."""
+
+import os
+import queue
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any, Protocol
+
+import cloudpickle
+
+from assim.core.errors import RunError
+from assim.core.running.task import Notice, Task, perform
+from assim.core.training.network import Array
+
+Outcome = Future[dict[str, Array]]
+
+
+class Workers(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many chunks to keep in flight."""
+
+    def submit(self, task: Task) -> Outcome: ...
+    def notices(self) -> list[Notice]: ...
+    def close(self) -> None: ...
+
+
+def usable_cores() -> int:
+    """The cores that this process may use, allowing for affinity and container limits."""
+    import loky
+
+    return int(loky.cpu_count())
+
+
+def packed(task: Task) -> Task:
+    """The task with its experiment pickled, code and data included, for another process."""
+    try:
+        return replace(task, experiment=cloudpickle.dumps(task.experiment))
+    except Exception as error:
+        raise RunError(
+            f"The experiment cannot be sent to a worker ({error}). "
+            "Keep open files and locks out of its data and globals, or use --jobs 1."
+        ) from None
+
+
+class InProcess:
+    """One chunk at a time on a thread, so that the owner stays free to report and to stop."""
+
+    capacity = 1
+
+    def __init__(self) -> None:
+        self._notices: queue.SimpleQueue[Notice] = queue.SimpleQueue()
+        self._closed = False
+
+    def submit(self, task: Task) -> Outcome:
+        outcome: Outcome = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(perform(task, self._send))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        # A daemon, unlike a ThreadPoolExecutor's thread: a stopped run must not wait for it.
+        threading.Thread(target=work, daemon=True).start()
+        return outcome
+
+    def _send(self, notice: Notice) -> None:
+        if self._closed:
+            raise KeyboardInterrupt
+        self._notices.put(notice)
+
+    def notices(self) -> list[Notice]:
+        return [self._notices.get() for _ in range(self._notices.qsize())]
+
+    def close(self) -> None:
+        self._closed = True
+
+
+class Pool:
+    """Worker processes that end when their owner does, however it dies."""
+
+    def __init__(self, jobs: int) -> None:
+        from loky.backend import get_context
+
+        self.capacity = 2 * jobs
+        self._jobs = jobs
+        # Notices are far shorter than a pipe's atomic write, so workers share one without a lock.
+        self._inbox, self._outbox = get_context().Pipe(duplex=False)
+        self._lifeline, self._held = get_context().Pipe(duplex=False)
+        self._executor = self._start()
+
+    def _start(self) -> Any:
+        import loky
+
+        return loky.ProcessPoolExecutor(
+            self._jobs, initializer=_start_worker, initargs=(self._outbox, self._lifeline)
+        )
+
+    def submit(self, task: Task) -> Outcome:
+        from loky import BrokenProcessPool
+
+        ready = packed(task)
+        with _ctrl_c_held_back():
+            try:
+                outcome: Outcome = self._executor.submit(perform, ready, _send)
+            except BrokenProcessPool:  # one dead worker breaks the whole pool
+                self._executor.shutdown(kill_workers=True)
+                self._executor = self._start()
+                outcome = self._executor.submit(perform, ready, _send)
+        return outcome
+
+    def notices(self) -> list[Notice]:
+        found = []
+        while self._inbox.poll():
+            found.append(self._inbox.recv())
+        return found
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+        for end in (self._held, self._lifeline, self._inbox, self._outbox):
+            end.close()
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Ctrl-C goes to every process in the terminal. Workers started in this block never see it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+_outbox: Any = None  # in a worker: its way to the owner
+
+
+def _start_worker(outbox: Any, lifeline: Any) -> None:
+    global _outbox
+    _outbox = outbox
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # a plugin's print must not land among the results
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()  # nothing is ever sent: this returns when the owner's end closes
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _send(notice: Notice) -> None:
+    _outbox.send(notice)

@@ -1,0 +1,1 @@
+"""Intervals, and the tests that turn them into verdicts."""

@@ -1,0 +1,93 @@
+"""Means and shares, each with its n and a 95% interval."""
+
+from dataclasses import dataclass
+from math import inf, isnan, nan, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With no observations the value is NaN; a mean of one has NaN for its interval."""
+
+    value: float
+    low: float
+    high: float
+    n: int
+    sd: float = nan
+    count: int | None = None  # for a share: how many of the n
+
+    def __str__(self) -> str:
+        if not self.n:
+            return "no networks"
+        basis = f"n {self.n:,}" if self.count is None else f"{self.count:,}/{self.n:,}"
+        return f"{self.brief()}, {basis}"
+
+    def brief(self) -> str:
+        """The value and its interval, without the n."""
+        if isnan(self.value):
+            return "–"
+        size = max(abs(x) for x in (self.value, self.low, self.high) if not isnan(x))
+        digits = 0 if size >= 100 else 1 if size >= 10 else 2
+        if digits == 2 and 0 < self.high - self.low < 0.02:
+            digits = 3
+        value, low, high = (f"{x:z,.{digits}f}" for x in (self.value, self.low, self.high))
+        return value if isnan(self.low) else f"{value} [{low}, {high}]"
+
+    def columns(self, name: str = "mean") -> dict[str, float]:
+        """As cells of a table's row. A table draws `low` and `high` as one interval."""
+        return {name: self.value, "low": self.low, "high": self.high, "n": self.n}
+
+
+def student(freedom: float) -> float:
+    """The 97.5th percentile of Student's t."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 0.975))
+
+
+def mean(values: ArrayLike, within: tuple[float, float] = (-inf, inf)) -> Estimate:
+    """The mean, with Student's interval. Any NaN makes it NaN: nothing is dropped silently.
+
+    `within` is the range that the values cannot leave, and so neither can the interval.
+    """
+    sample = np.asarray(values, float).ravel()
+    n = len(sample)
+    if n < 2:
+        return Estimate(float(sample[0]) if n else nan, nan, nan, n)
+    centre, sd = float(sample.mean()), float(sample.std(ddof=1))
+    margin = student(n - 1) * sd / sqrt(n)
+    low, high = np.clip([centre - margin, centre + margin], *within).tolist()
+    return Estimate(centre, low, high, n, sd)
+
+
+def share(truths: ArrayLike) -> Estimate:
+    """The share that are true, with Wilson's interval, which stays honest at 0 and 1."""
+    sample = np.asarray(truths, bool).ravel()
+    n, count = len(sample), int(sample.sum())
+    if not n:
+        return Estimate(nan, nan, nan, 0, count=0)
+    p = count / n
+    centre = (count + Z**2 / 2) / (n + Z**2)
+    margin = Z * sqrt(n * p * (1 - p) + Z**2 / 4) / (n + Z**2)
+    low, high = (centre - margin if count else 0.0), (centre + margin if count < n else 1.0)
+    return Estimate(p, low, high, n, sqrt(p * (1 - p)), count)
+
+
+def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
+    """The difference between the means of independent samples, with Welch's interval.
+
+    For paired values, use `mean(first - second)`.
+    """
+    a, b = mean(first), mean(second)
+    gap = a.value - b.value
+    if min(a.n, b.n) < 2:
+        return Estimate(gap, nan, nan, a.n + b.n if a.n and b.n else 0)
+    va, vb = a.sd**2 / a.n, b.sd**2 / b.n
+    if va + vb == 0:
+        return Estimate(gap, gap, gap, a.n + b.n)
+    margin = student((va + vb) ** 2 / (va**2 / (a.n - 1) + vb**2 / (b.n - 1))) * sqrt(va + vb)
+    return Estimate(gap, gap - margin, gap + margin, a.n + b.n)

@@ -1,0 +1,41 @@
+"""Random binary vectors at exact Hamming distances from a given one."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import comb
+
+import numpy as np
+from numpy.random import Generator
+
+from assim.core.errors import InputError
+from assim.core.training.network import Array
+
+
+def check_distances(length: int, distances: Sequence[int]) -> None:
+    """Refuse distances at which there are not that many distinct vectors."""
+    for distance, wanted in Counter(distances).items():
+        if not 0 <= distance <= length:
+            raise InputError(
+                f"A distance of {distance} is impossible between vectors of length {length}."
+            )
+        if wanted > (exist := comb(length, distance)):
+            raise InputError(
+                f"The design needs {wanted:,} distinct patterns at a distance of {distance}, but "
+                f"with {length} bits there are only {exist:,}. Use fewer patterns or more bits."
+            )
+
+
+def at_distances(
+    rng: Generator, vector: Array, distances: Sequence[int], *, distinct: bool = False
+) -> Array:
+    """For each distance, `vector` with that many of its bits flipped, chosen at random."""
+    length, wanted = len(vector), np.array(distances)[:, None]
+    flips = rng.random((len(wanted), length)).argsort() < wanted
+    if distinct and len({row.tobytes() for row in flips}) < len(flips):
+        check_distances(length, distances)
+        seen = set()
+        for row, distance in zip(flips, distances, strict=True):
+            while row.tobytes() in seen:
+                row[:] = rng.random(length).argsort() < distance
+            seen.add(row.tobytes())
+    return np.asarray(vector ^ flips)

@@ -1,0 +1,99 @@
+"""The fixed tests that turn an estimate into a verdict on a paper's claim."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from math import inf, isnan, sqrt
+
+import numpy as np
+
+from assim.core.statistics.estimates import Estimate, student
+
+FEWEST_TRIALS = 20  # below this, a claim about a number is undecided
+
+
+class Verdict(StrEnum):
+    REPLICATED = "replicated"
+    NOT_REPLICATED = "not replicated"
+    UNDECIDED = "undecided"
+    NOT_TESTED = "not tested"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A verdict and our figure in words. A specification curve draws `estimate` and `threshold`."""
+
+    verdict: Verdict
+    ours: str
+    estimate: Estimate | None = None
+    threshold: float | None = None
+
+
+def holds(truth: bool, ours: str) -> Finding:
+    """A claim that is simply true or false of the results."""
+    return Finding(Verdict.REPLICATED if truth else Verdict.NOT_REPLICATED, ours)
+
+
+def above(estimate: Estimate, threshold: float, label: str = "") -> Finding:
+    """Replicated if the whole interval is above `threshold`, and not if it is all below."""
+    return _direction(
+        estimate.low > threshold, estimate.high < threshold, estimate, threshold, label
+    )
+
+
+def below(estimate: Estimate, threshold: float, label: str = "") -> Finding:
+    """Replicated if the whole interval is below `threshold`, and not if it is all above."""
+    return _direction(
+        estimate.high < threshold, estimate.low > threshold, estimate, threshold, label
+    )
+
+
+def _direction(yes: bool, no: bool, estimate: Estimate, threshold: float, label: str) -> Finding:
+    verdict = Verdict.REPLICATED if yes else Verdict.NOT_REPLICATED if no else Verdict.UNDECIDED
+    return Finding(verdict, f"{label} {estimate}".strip(), estimate, threshold)
+
+
+def matches(
+    estimate: Estimate, paper: float, *, paper_n: int, rounding: float = 0, label: str = ""
+) -> Finding:
+    """Could a study of `paper_n` networks well have given the paper's mean or share?
+
+    `rounding` is how far the printed figure may be from the true one: 0.05 for "0.9".
+    """
+    ours = f"{label} {estimate}".strip()
+    if estimate.n < FEWEST_TRIALS or isnan(estimate.value):
+        return Finding(Verdict.UNDECIDED, ours, estimate, paper)
+    low, high = prediction_range(estimate, paper_n)
+    inside = low - rounding - 1e-12 <= paper <= high + rounding + 1e-12
+    return replace(holds(inside, ours), estimate=estimate, threshold=paper)
+
+
+def prediction_range(estimate: Estimate, size: int) -> tuple[float, float]:
+    """Where 95% of new studies of `size` networks would put the mean or share."""
+    if estimate.count is None:
+        margin = student(estimate.n - 1) * estimate.sd * sqrt(1 / size + 1 / estimate.n)
+        return estimate.value - margin, estimate.value + margin
+    from scipy.special import betaln
+
+    # The beta-binomial distribution of the new count, from Jeffreys's prior.
+    k = np.arange(size + 1)
+    a, b = estimate.count + 0.5, estimate.n - estimate.count + 0.5
+    chances = np.exp(betaln(k + a, size - k + b) - betaln(a, b) - betaln(k + 1, size - k + 1))
+    low, high = np.searchsorted(np.cumsum(chances / (size + 1)), [0.025, 0.975])
+    return float(low / size), float(high / size)
+
+
+def all_of(*parts: Finding) -> Finding:
+    """A claim with several parts holds only if every part does. Its figure is its weakest part."""
+    worst_first = [
+        Verdict.NOT_REPLICATED,
+        Verdict.NOT_TESTED,
+        Verdict.UNDECIDED,
+        Verdict.REPLICATED,
+    ]
+
+    def strength(part: Finding) -> tuple[int, float]:
+        if part.estimate is None or part.threshold is None:
+            return worst_first.index(part.verdict), inf
+        return worst_first.index(part.verdict), abs(part.estimate.value - part.threshold)
+
+    return replace(min(parts, key=strength), ours="; ".join(part.ours for part in parts))
