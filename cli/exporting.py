@@ -1,0 +1,84 @@
+"""The commands that write files: export and report."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from assim.cli.console import say
+from assim.cli.options import Id, Ids
+from assim.core.errors import InputError, unknown
+from assim.core.history import export as exporting
+from assim.core.history.store import History
+
+PICTURES = ("svg", "png", "pdf")
+
+
+def export(
+    id: Id,
+    out: Annotated[
+        Path,
+        typer.Option(
+            metavar="FILE",
+            help="Ends in .csv or .jsonl; .txt for a table of one column; "
+            ".svg, .png or .pdf for a figure.",
+        ),
+    ],
+    table: Annotated[
+        str | None, typer.Option(metavar="NAME", help="This table, not the raw rows.")
+    ] = None,
+    figure: Annotated[str | None, typer.Option(metavar="NAME", help="This figure.")] = None,
+) -> None:
+    """Write a run's raw rows, one of its tables or one of its figures to a file."""
+    run = History().open(id)
+    if figure is None and out.suffix.lower().lstrip(".") not in PICTURES:
+        count = exporting.export(run, out, table)
+        say(f"Wrote {count:,} rows to {out}")
+    elif table is not None:
+        raise InputError("A table goes to a .csv or .jsonl file, and without --figure.")
+    elif figure is None and len(run.figures) != 1:
+        raise InputError(
+            f"Choose a figure with --figure. Run {run.id} has: {', '.join(run.figures) or 'none'}."
+        )
+    else:
+        name = figure or next(iter(run.figures))
+        if name not in run.figures:
+            raise unknown("figure", name, run.figures, f"Run {run.id}")
+        run.figures[name].save(out)
+        say(f"Wrote {out}")
+    if run.status != "finished":
+        say(f"Run {run.id} is {run.status}, so that is only part of it.")
+
+
+def report(
+    ids: Ids,
+    out: Annotated[
+        Path, typer.Option(metavar="FILE.html", help="The page; FILE.md gets the claims alone.")
+    ],
+    figures: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also save every figure here.")
+    ] = None,
+    format: Annotated[
+        str, typer.Option(metavar="|".join(PICTURES), help="The format of those figures.")
+    ] = "svg",
+) -> None:
+    """Write one self-contained HTML page with the runs' claims, figures, tables and settings."""
+    from assim.core.drawing import page
+
+    if format not in PICTURES:
+        raise unknown("format", format, PICTURES, "--format")
+    store = History()
+    runs = [store.open(id) for id in dict.fromkeys(map(store.resolve, ids))]
+    page.save(runs, out)
+    say(f"Wrote {out}")
+    if figures:
+        try:
+            figures.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{figures}: cannot be made ({error.strerror}).") from None
+        for run in runs:
+            for name, figure in run.figures.items():
+                stem = re.sub(r"[^\w-]+", "_", f"{run.experiment}-{run.id}-{name}")
+                figure.save(figures / f"{stem}.{format}")
+        say(f"Wrote {sum(len(run.figures) for run in runs)} figures to {figures}")

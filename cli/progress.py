@@ -1,0 +1,59 @@
+"""The progress bar of a run."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from assim.cli.console import err, say
+from assim.core.drawing.words import duration, title_of
+from assim.core.errors import RunError
+from assim.core.history.record import Record
+from assim.core.running.owner import Watcher
+
+LOG_INTERVAL = 15  # seconds between lines, when standard error is not a terminal
+
+
+@contextmanager
+def watching() -> Iterator[Watcher]:
+    """Shows a run while it trains. Whatever a plugin prints meanwhile goes to standard error."""
+    bar = Progress(
+        BarColumn(bar_width=28),
+        TaskProgressColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=err,
+        transient=True,
+        auto_refresh=False,
+        redirect_stdout=False,
+        disable=not err.is_terminal,
+    )
+    task = bar.add_task("starting", total=1)
+    id, logged = "", time.monotonic()
+
+    def update(record: Record) -> None:
+        nonlocal id, logged
+        progress = record.progress
+        if not id:
+            id = record.id
+            say(f"Run {id}: {title_of(record)}, {progress.total:,} trials, seed {record.seed}")
+        state = f"{progress.trials:,} of {progress.total:,} trials"
+        if progress.trials == progress.total:
+            state = "working out the results"
+        elif progress.remaining is not None:
+            state += f", {duration(progress.remaining)} remaining"
+        bar.update(task, completed=progress.done, description=state, refresh=True)
+        if not err.is_terminal and time.monotonic() - logged > LOG_INTERVAL:
+            logged = time.monotonic()
+            say(f"{progress.done:.0%}: {state}")
+
+    try:
+        with bar, redirect_stdout(sys.stderr):
+            yield Watcher(update, say)
+    except KeyboardInterrupt:
+        raise RunError(stopped(id) if id else "Stopped.") from None
+
+
+def stopped(id: str) -> str:
+    return f"Run {id} was stopped. Its finished trials are kept. Carry on with: assim resume {id}"

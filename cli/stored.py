@@ -1,0 +1,140 @@
+"""The commands that read or manage stored runs."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from assim.cli.console import out, print_json, say
+from assim.cli.options import Id, Ids, Json, pairs
+from assim.cli.results import print_heading, print_report, print_run
+from assim.core.drawing import words
+from assim.core.errors import InputError, RunError
+from assim.core.history import compare as comparison
+from assim.core.history.run import Run
+from assim.core.history.store import History
+from assim.core.running.inspection import inspect_trial
+
+SHOWN = 50
+STATUS_STYLES = {"running": "cyan", "finished": "green", "failed": "red"}
+
+
+def history(
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=0,
+            help="How many runs; 0 for all.",
+            show_default=f"{SHOWN}, or all with --json",
+        ),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """List the stored runs, newest first."""
+    store = History()
+    ids = store.ids()
+    most = (limit if limit is not None else 0 if json else SHOWN) or len(ids)
+    runs: dict[str, Run | None] = {}
+    for id in ids[:most]:
+        try:
+            runs[id] = Run(store.runs / id)
+        except RunError as error:
+            if not store.is_empty(id):
+                runs[id] = None
+                say(str(error))
+    if json:
+        print_json([run.to_json(results=False) for run in runs.values() if run])
+    elif not runs:
+        out.print("No runs yet. Start one with: assim run xor")
+    else:
+        out.print(_listing(runs))
+        if len(ids) > most:
+            out.print(
+                Text(f"The newest {most:,} of {len(ids):,} runs. See all with --limit 0.", "dim")
+            )
+
+
+def _listing(runs: dict[str, Run | None]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for heading in ("id", "started", "experiment", "status"):
+        table.add_column(heading, no_wrap=heading != "experiment", overflow="fold")
+    table.add_column("label and settings", overflow="fold", min_width=20)
+    for id, run in runs.items():
+        if run is None:
+            table.add_row(Text(words.printable(id)), "", "", Text("unreadable", "red"))
+            continue
+        record = run.record
+        status = f"running {record.progress.done:.0%}" if run.status == "running" else run.status
+        label = Text(words.printable(record.label), "bold")
+        label.truncate(120, overflow="ellipsis")
+        table.add_row(
+            Text(words.printable(id)),
+            record.started.astimezone().strftime("%b %d %H:%M"),
+            Text(words.title_of(record)),
+            Text(status, STATUS_STYLES.get(run.status, "yellow")),
+            Text("\n").join(part for part in (label, Text(words.settings_line(record))) if part),
+        )
+    return table
+
+
+def show(
+    id: Id,
+    trial: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Look inside this trial's network. Trials count from 0."),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="With --trial: which condition."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Show a run's results again, or look inside one of its networks."""
+    run = History().open(id)
+    if trial is None:
+        if where:
+            raise InputError("--where picks the condition for --trial. Give --trial N as well.")
+        print_run(run, as_json=json)
+        return
+    with redirect_stdout(sys.stderr):
+        inside = inspect_trial(run, trial, pairs("--where", where, "size=4"))
+    if json:
+        print_json(
+            run.to_json() | {"tables": {name: list(table) for name, table in inside.tables.items()}}
+        )
+    else:
+        print_heading(run)
+        print_report(inside)
+
+
+def compare(ids: Ids) -> None:
+    """Put runs side by side: the settings that differ, the results and the claims."""
+    store = History()
+    runs = [store.open(id) for id in dict.fromkeys(map(store.resolve, ids))]
+    if len(runs) < 2:
+        raise InputError("Give at least two different runs to compare. See: assim history")
+    print_report(comparison.compare(runs))
+
+
+def stop(id: Id) -> None:
+    """Stop a running run. It keeps its finished trials, and can be resumed."""
+    run = History().stop(id)
+    if run.status == "running":
+        raise RunError(f"Run {run.id} has been asked to stop, but has not stopped yet.")
+    say(f"Run {run.id} is {run.status}.")
+
+
+def delete(
+    id: Id, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False
+) -> None:
+    """Delete a run for good. In a terminal, it asks first."""
+    store = History()
+    id = store.resolve(id)
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete run {words.printable(id)} for good?", abort=True, err=True)
+    say(f"Deleted run {store.delete(id)}.")

@@ -1,0 +1,7 @@
+"""The dashboard."""
+
+from textual.app import App
+
+
+class Dashboard(App[None]):
+    pass
