@@ -1,0 +1,1 @@
+"""The built-in experiments. Each is a plugin that uses only the names in `assim`."""

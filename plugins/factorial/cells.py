@@ -1,0 +1,111 @@
+"""The factorial's rows, sorted into the cells of the design."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import isclose
+from typing import NamedTuple
+
+import numpy as np
+
+import assim
+from assim import Array, Estimate, Rows
+from assim.papers import UNIT_RANGE
+
+from .design import INPUT_ALONE, TARGET_ALONE
+
+FACTORS = {
+    "input": "input_similarity",
+    "target": "target_similarity",
+    "size": "size",
+    "criterion": "criterion",
+}
+Similarity = tuple[str, str]
+
+
+class Cell(NamedTuple):
+    values: Array  # of every network
+    counted: Array  # whether each is in the paper's means
+
+    @property
+    def survivors(self) -> Array:
+        return np.asarray(self.values[self.counted])
+
+    @property
+    def mean(self) -> Estimate:
+        return assim.mean(self.survivors, UNIT_RANGE)
+
+    @property
+    def mean_of_all(self) -> Estimate:
+        return assim.mean(self.values, UNIT_RANGE)
+
+    @property
+    def given_up(self) -> int:
+        return len(self.values) - int(self.counted.sum())
+
+
+class Crossing(NamedTuple):
+    """A criterion and its interval. 0 is below the lowest criterion run; infinity, above all."""
+
+    criterion: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        at, low, high = ("beyond the range" if x in (0, np.inf) else f"{x:.2g}" for x in self)
+        return f"at {at} [{low}, {high}]".replace("at beyond", "beyond")
+
+
+class Cells:
+    def __init__(self, rows: Rows, sizes: Sequence[int], criteria: Sequence[float]) -> None:
+        self.rows, self.sizes, self.criteria = rows, sorted(sizes), sorted(criteria, reverse=True)
+        self.strictest = self.criteria[-1]
+        # A criterion of 0 asks for training to the limit, so no network there has failed.
+        self.counted: Array = rows["converged"] | (rows["criterion"] == 0)
+        self._places = defaultdict(list)
+        for place, key in enumerate(
+            zip(*(rows[c].tolist() for c in FACTORS.values()), strict=True)
+        ):
+            self._places[key].append(place)
+
+    def __call__(self, similarity: Similarity, size: int, criterion: float) -> Cell:
+        places = self._places.get((*similarity, size, criterion), [])
+        return Cell(self.rows["value"][places], self.counted[places])
+
+    def level(self, criterion: float) -> float:
+        """This run's version of one of the paper's criteria, which may have been typed rounded."""
+        near = min(self.criteria, key=lambda level: abs(level - criterion))
+        return near if isclose(near, criterion, rel_tol=0.04) else criterion
+
+    def crossing(
+        self,
+        size: int,
+        seed: int,
+        first: Similarity = INPUT_ALONE,
+        second: Similarity = TARGET_ALONE,
+    ) -> Crossing | None:
+        """Where `second` overtakes `first` as the criterion falls, or None with too few networks.
+
+        Noisy curves cross several times, so this takes the crossing with the largest summed lead
+        before it. The interval comes from redrawing each mean from its sampling distribution.
+        """
+        pairs = {c: (self(first, size, c).mean, self(second, size, c).mean) for c in self.criteria}
+        pairs = {c: (a, b) for c, (a, b) in pairs.items() if c > 0 and min(a.n, b.n) > 1}
+        if len(pairs) < 2:
+            return None
+        levels = np.log(list(pairs))
+        lead = np.array([a.value - b.value for a, b in pairs.values()])
+        error = np.sqrt([a.sd**2 / a.n + b.sd**2 / b.n for a, b in pairs.values()])
+        draws = np.random.default_rng(seed).normal(lead, error, (2000, len(lead)))
+        low, high = np.quantile(_crossings(levels, draws), [0.025, 0.975], method="nearest")
+        return Crossing(float(_crossings(levels, lead[None])[0]), float(low), float(high))
+
+
+def _crossings(levels: Array, leads: Array) -> Array:
+    summed = leads.cumsum(axis=1)
+    last = np.minimum(summed.argmax(axis=1), len(levels) - 2)
+    each = np.arange(len(leads))
+    before, after = leads[each, last], leads[each, last + 1]
+    between = np.clip(before / np.maximum(before - after, 1e-12), 0, 1)
+    crossing = np.exp(levels[last] + between * (levels[last + 1] - levels[last]))
+    never_overtaken = summed.argmax(axis=1) == len(levels) - 1
+    return np.where(summed.max(axis=1) <= 0, np.inf, np.where(never_overtaken, 0, crossing))

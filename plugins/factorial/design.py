@@ -1,0 +1,40 @@
+"""The factors, and the training sets that they describe."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from assim import Array, at_distances
+
+LEVELS = ("high", "medium", "low")
+SIZES = (4, 8, 12)
+CRITERIA = tuple(float(f"{level:.6g}") for level in np.geomspace(2, 0.0002, 11))
+
+DONT_CARE, KEY = 0, 1  # their places in a training set
+
+# Similarities, as (input, target).
+BOTH, INPUT_ALONE, TARGET_ALONE = ("high", "high"), ("high", "low"), ("low", "high")
+
+
+class Patterns(NamedTuple):
+    inputs: Array
+    targets: Array
+
+
+def training_set(
+    rng: Generator, input_distance: int, target_distance: int, size: int, bits: int, neutral: int
+) -> Patterns:
+    """One don't-care pattern, one key pattern, and neutral patterns up to `size`."""
+    first_input, first_target = rng.random((2, bits)) < 0.5
+    neutrals = [neutral] * (size - 2)
+    inputs = at_distances(rng, first_input, [0, input_distance, *neutrals], distinct=True)
+    targets = np.zeros((size, bits + 1), np.float32)
+    targets[:, :-1] = at_distances(rng, first_target, [0, target_distance, *neutrals])
+    targets[DONT_CARE, -1], targets[KEY, -1] = np.nan, 1  # the extra unit; 0 for the neutrals
+    return Patterns(inputs, targets)
+
+
+def a_priori(size: int) -> float:
+    """The share of the other patterns that have the extra unit on."""
+    return 1 / (size - 1)

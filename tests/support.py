@@ -1,0 +1,88 @@
+"""Ways to call the product as a user does, shared by the tests."""
+
+import contextlib
+import io
+import json
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+ASSIM = [sys.executable, "-m", "assim"]
+
+
+@dataclass
+class Answer:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=lambda name: pytest.fail(f"{name} in JSON"))
+
+    @property
+    def prose(self):
+        """Standard output with its line wrapping undone."""
+        return " ".join(self.out.split())
+
+
+def cli(*words):
+    """Run the command in this process, which is much quicker than starting another."""
+    from assim.cli.main import main
+
+    out, err = io.StringIO(), io.StringIO()
+    handler = signal.getsignal(signal.SIGTERM)
+    with (
+        mock.patch.object(sys, "argv", ["assim", *map(str, words)]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+        pytest.raises(SystemExit) as exit,
+    ):
+        main()
+    signal.signal(signal.SIGTERM, handler)
+    return Answer(exit.value.code, out.getvalue(), err.getvalue())
+
+
+def refused(*words):
+    """The one line with which wrong input is turned away, leaving no run behind."""
+    from assim.core.history.store import History
+
+    before = History().ids()
+    answer = cli(*words)
+    assert (answer.status, answer.out) == (2, ""), answer.err
+    assert len(answer.err.splitlines()) == 1, answer.err
+    assert History().ids() == before
+    return answer.err
+
+
+def spawn(*words, **options):
+    """Start the command as a real process, in a process group of its own."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
+    return subprocess.Popen(
+        [*ASSIM, *map(str, words)], text=True, start_new_session=True, **pipes | options
+    )
+
+
+def until(condition, seconds=90):
+    """Wait for something to become true, and return it. The limit only guards against a hang."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return found
+
+
+def shared_file(name):
+    """A file from the folder `shared` beside the checkout, which is not part of the project."""
+    path = ROOT.parent / "shared" / name
+    if not path.is_file():
+        pytest.skip(f"needs ../shared/{name}, which is not distributed with the project")
+    return path
