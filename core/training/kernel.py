@@ -16,7 +16,8 @@ from assim.core.training.network import Array
 def advance(shape: Shape, lesson: Lesson, trials: Trials, bench: Bench, epochs: int) -> bool:
     """Run at most `epochs` more epochs, and say whether every network has stopped."""
     for _ in range(epochs):
-        busy = recording = False
+        busy = False
+        recording = np.bool_(False)  # not the literal, for which numba would compile a second copy
         for lane in range(LANES):
             if bench.trial[lane] < 0 and bench.started[0] < len(trials.queue):
                 admit(lane, lesson, trials, bench)
@@ -38,7 +39,7 @@ def advance(shape: Shape, lesson: Lesson, trials: Trials, bench: Bench, epochs: 
 
 
 @inner
-def run_epoch(shape: Shape, lesson: Lesson, trials: Trials, bench: Bench, recording: bool) -> None:
+def run_epoch(shape: Shape, lesson: Lesson, trials: Trials, bench: Bench, recording: np.bool_) -> None:
     total = lost = everywhere(0.0)
     for position in range(lesson.targets.shape[1]):
         present(lesson.inputs, bench.own_inputs, bench.activations, position, lesson, bench)
