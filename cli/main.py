@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from assim.cli import catalogue, dashboard, exporting, running, stored
+from assim.cli import catalogue, dashboard, exporting, running, scaffold, stored
 from assim.cli.console import complain
 from assim.core.errors import InputError, RunError
 
@@ -24,6 +24,7 @@ app.add_typer(running.run, name="run", rich_help_panel=RUN)
 app.add_typer(running.sweep, name="sweep", rich_help_panel=RUN)
 app.add_typer(running.robustness, name="robustness", rich_help_panel=RUN)
 app.command(rich_help_panel=RUN)(running.replicate)
+app.command(rich_help_panel=RUN)(scaffold.new)
 app.command(rich_help_panel=RUN)(dashboard.tui)
 app.command(rich_help_panel=READ)(stored.history)
 app.command(rich_help_panel=READ)(stored.show)

@@ -6,13 +6,8 @@ import numpy as np
 
 import assim
 from assim import Array, Batch, Claim, Condition, Result, Rows, Table, param
-from assim.papers import BARTELL, BARTELL_LEFT_OUT, TO_ONE, TO_ZERO, UNIT_RANGE
+from assim.papers import BARTELL, BARTELL_LEFT_OUT, COUNTEREXAMPLES, TO_ONE, TO_ZERO, UNIT_RANGE
 
-_ = np.nan
-TARGETS = {
-    1: np.array([[1, 0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 0, 0, 1], [_, 0, 0, 0, 0, 1, 1]]),
-    2: np.array([[0, 0, 0, 0, 0, 0, 0], [1, 1, 1, 1, 1, 1, 1], [_, 1, 1, 1, 1, 1, 1]]),
-}
 STEP, UNIT = 2, 0  # where the don't-care is
 FIRST_STATE = 0.5
 
@@ -47,13 +42,13 @@ class Counterexamples(assim.NetworkExperiment):
     criterion: float = param(0.01, source="ours")
 
     def conditions(self) -> list[Condition]:
-        return [{"case": case} for case in TARGETS]
+        return [{"case": case} for case in COUNTEREXAMPLES]
 
     def cost(self, condition: Condition) -> float:
         return self.work([7, self.hidden, 7], 3, epochs=10_000 if self.criterion else None)
 
     def simulate(self, batch: Batch) -> assim.Columns:
-        targets = TARGETS[batch.condition["case"]]
+        targets = COUNTEREXAMPLES[batch.condition["case"]]
         trained = self.train(batch, states(targets, self.decay), targets, self.hidden)
         return {
             "value": trained.outputs[:, STEP, UNIT],
@@ -65,7 +60,8 @@ class Counterexamples(assim.NetworkExperiment):
     def report(self, rows: Rows) -> Iterator[Result]:
         counted = rows.where(converged=True) if self.criterion else rows
         means = {
-            case: assim.mean(counted.where(case=case)["value"], UNIT_RANGE) for case in TARGETS
+            case: assim.mean(counted.where(case=case)["value"], UNIT_RANGE)
+            for case in COUNTEREXAMPLES
         }
         for case, mean in means.items():
             yield assim.Measure(f"don't-care in Table {case}", mean)
@@ -102,7 +98,7 @@ class Counterexamples(assim.NetworkExperiment):
         )
 
     def sequence(self, case: int) -> Table:
-        targets = TARGETS[case]
+        targets = COUNTEREXAMPLES[case]
         inputs = states(targets, self.decay)
         apart = [assim.distances(vectors, STEP) for vectors in (inputs, targets)]
         rows = [
@@ -120,7 +116,7 @@ class Counterexamples(assim.NetworkExperiment):
 
     def predictions(self, means: dict[int, assim.Estimate]) -> Table:
         rows = []
-        for case, targets in TARGETS.items():
+        for case, targets in COUNTEREXAMPLES.items():
             by_input, by_target = (
                 assim.nearest(assim.distances(vectors, STEP), targets[:, UNIT]).value
                 for vectors in (states(targets, self.decay), targets)

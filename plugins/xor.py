@@ -96,10 +96,11 @@ class Xor(assim.NetworkExperiment):
     def report(self, rows: Rows) -> Iterator[Result]:
         solved = rows.where(solved=True)
         values, solving = solved["value"], share(rows["solved"])
+        mean = assim.mean(values, UNIT_RANGE)
         shape = "-".join(map(str, [self.bits, *self.layers, self.outputs]))
         yield assim.Measure("share solved", solving)
         yield assim.Measure("share going to 1", share(values > TO_ONE))
-        yield assim.Measure("mean don't-care", assim.mean(values, UNIT_RANGE))
+        yield assim.Measure("mean don't-care", mean)
         if not len(solved):
             yield assim.Note(
                 f"None of the {len(rows):,} networks of {shape} solved the task (a final error "
@@ -109,7 +110,7 @@ class Xor(assim.NetworkExperiment):
         else:
             yield assim.Note(
                 f"{len(solved):,} of {len(rows):,} networks of {shape} solved the task (a final "
-                f"error of at most {SOLVED}). Their mean don't-care is {assim.mean(values, UNIT_RANGE)}."
+                f"error of at most {SOLVED}). Their mean don't-care is {mean}."
             )
         yield _outcomes(solving, values)
         if len(solved):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from rich import box
 from rich.cells import cell_len
@@ -81,14 +82,21 @@ def _body(item: Drawable, width: int) -> Iterable[RenderableType]:
 
 
 def _tables(columns: list[Column], width: int) -> Iterator[RenderableType]:
-    """A table too wide goes on beneath, repeating its first column. No number is cut."""
+    """A table too wide goes on beneath, repeating its first columns. No number is cut."""
     if not columns:
         return
-    first, *others = columns
-    parts = [[first]]
-    for column in others:
-        if len(parts[-1]) > 1 and sum(_least(c) + 2 for c in [*parts[-1], column]) - 2 > width:
-            parts.append([first])
+    keys = columns[:1]
+    for column in takewhile(lambda column: not column.numeric, columns[1:]):
+        if sum(_least(c) + 2 for c in [*keys, column]) > width // 2:
+            break
+        keys.append(column)
+    parts = [list(keys)]
+    for column in columns[len(keys) :]:
+        if (
+            len(parts[-1]) > len(keys)
+            and sum(_least(c) + 2 for c in [*parts[-1], column]) - 2 > width
+        ):
+            parts.append(list(keys))
         parts[-1].append(column)
     for n, part in enumerate(parts):
         grid = Grid(

@@ -10,8 +10,10 @@ from typing import Any
 
 from assim.core.errors import InputError
 from assim.core.experiment.base import Experiment, Settings
+from assim.core.experiment.blame import source_file
 from assim.core.experiment.commands import command
 from assim.core.experiment.parameters import Parameter, typed_form
+from assim.core.experiment.registry import installed
 from assim.core.history.record import Kind, Level
 from assim.core.results.plain import plain
 from assim.core.training.limits import check_size
@@ -65,7 +67,16 @@ class Study:
         settings.pop("seed", None)
         if "seed" not in self.varied:
             settings["seed"] = self.experiment.seed
-        words = [command(type(self.experiment), settings, self.kind)]
+        kind = type(self.experiment)
+        if not source_file(kind) and installed().experiments.get(kind.name) is not kind:
+            # A class from a script or a notebook, which only Python can run.
+            grid = {
+                name: [x.settings[name] for x in levels] for name, levels in self.varied.items()
+            }
+            call = [kind.__name__, *([repr(grid)] if grid else [])]
+            call += [f"{name}={plain(value)!r}" for name, value in settings.items()]
+            return f"assim.{self.kind}({', '.join(call)})"
+        words = [command(kind, settings, self.kind)]
         if self.kind == "sweep":
             for name, levels in self.varied.items():
                 words += ["--vary", shlex.quote(f"{name}={typed_form([x.value for x in levels])}")]

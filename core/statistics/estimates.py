@@ -1,7 +1,7 @@
 """Means and shares, each with its n and a 95% interval."""
 
 from dataclasses import dataclass
-from math import inf, isnan, nan, sqrt
+from math import hypot, inf, isnan, nan, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -80,8 +80,17 @@ def share(truths: ArrayLike) -> Estimate:
 def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
     """The difference between the means of independent samples, with Welch's interval.
 
-    For paired values, use `mean(first - second)`.
+    Samples of True and False are shares, and get Newcombe's interval. For paired values, use
+    `mean(first - second)`.
     """
+    if np.asarray(first).dtype == np.asarray(second).dtype == bool:
+        p, q = share(first), share(second)
+        gap, n = p.value - q.value, p.n + q.n if p.n and q.n else 0
+        down, up = (
+            hypot(p.value - p.low, q.high - q.value),
+            hypot(p.high - p.value, q.value - q.low),
+        )
+        return Estimate(gap, gap - down, gap + up, n)
     a, b = mean(first), mean(second)
     gap = a.value - b.value
     if min(a.n, b.n) < 2:

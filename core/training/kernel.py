@@ -39,7 +39,9 @@ def advance(shape: Shape, lesson: Lesson, trials: Trials, bench: Bench, epochs: 
 
 
 @inner
-def run_epoch(shape: Shape, lesson: Lesson, trials: Trials, bench: Bench, recording: np.bool_) -> None:
+def run_epoch(
+    shape: Shape, lesson: Lesson, trials: Trials, bench: Bench, recording: np.bool_
+) -> None:
     total = lost = everywhere(0.0)
     for position in range(lesson.targets.shape[1]):
         present(lesson.inputs, bench.own_inputs, bench.activations, position, lesson, bench)

@@ -19,6 +19,8 @@ from assim.core.statistics.estimates import Estimate, difference, mean, share
 from assim.core.statistics.hamming import at_distances, check_distances
 from assim.core.statistics.similarity import Prediction, distances, nearest
 from assim.core.statistics.verdicts import Finding, Verdict, above, all_of, below, holds, matches
+from assim.core.tables.experiment import TableExperiment
+from assim.core.tables.reading import PatternTable, read_patterns
 from assim.core.training.limits import MAX_UNITS, check_criterion
 from assim.core.training.network import Array, Elman, Jordan, OneHot
 from assim.core.training.train import train
@@ -47,6 +49,7 @@ __all__ = [
     "Note",
     "OneHot",
     "Passage",
+    "PatternTable",
     "Prediction",
     "Result",
     "Rows",
@@ -55,6 +58,7 @@ __all__ = [
     "Series",
     "Settings",
     "Table",
+    "TableExperiment",
     "Tone",
     "Trained",
     "Verdict",
@@ -75,6 +79,7 @@ __all__ = [
     "papers",
     "param",
     "read_bytes",
+    "read_patterns",
     "read_text",
     "run",
     "share",

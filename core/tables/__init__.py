@@ -1,0 +1,1 @@
+"""Users' tables of patterns: reading them, and reporting what their don't-cares became."""

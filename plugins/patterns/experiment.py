@@ -1,0 +1,97 @@
+"""The `patterns` experiment."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import assim
+from assim import Array, Batch, PatternTable, Result, Rows, param
+
+from . import explain
+
+
+class Patterns(assim.TableExperiment):
+    """What do the don't-cares in your own table become?
+
+    FILE is a CSV, TSV or xlsx table. Columns called in1, in_high, … are inputs, out1,
+    target_nasal, … are targets, and `name` labels a row. A target of * is a don't-care.
+    """
+
+    file: Path = param(help="The table of patterns.", positional=True)
+    explain: bool = param(
+        False, "Retrain without each pattern in turn, to see what moves each don't-care."
+    )
+
+    def load(self) -> PatternTable:
+        return self.read(self.file)
+
+    def check(self) -> Iterator[str]:
+        table: PatternTable = self.data
+        if self.explain:
+            explain.check(table, self.trials)
+        yield from self.remarks(table)
+        groups, floor = conflicts(table.inputs, table.targets)
+        if groups:
+            named = "; ".join(
+                " and ".join(table.names[n] for n in group[:5]) for group in groups[:10]
+            )
+            more = f"; and {len(groups) - 10:,} more groups" if len(groups) > 10 else ""
+            beyond = f", so the criterion of {self.criterion:g} cannot be reached"
+            beyond = beyond if floor > self.criterion > 0 else ""
+            yield (
+                f"These rows have the same input but conflicting targets: {named}{more}. "
+                f"The lowest error they allow is {floor:.3g}{beyond}."
+            )
+
+    def cost(self, condition: assim.Condition) -> float:
+        table: PatternTable = self.data
+        count = len(table.names)
+        layers = [table.inputs.shape[1], *self.hidden, len(table.units)]
+        # Unless it is asked for, a set of more than a few patterns a hidden unit is seldom learned.
+        easy = self.criterion and count <= 2 * min(self.hidden)
+        one = self.work(layers, count, 20 / self.criterion if easy else None)
+        return one * (count + 3 if self.explain else 1)
+
+    def simulate(self, batch: Batch) -> assim.Columns:
+        table: PatternTable = self.data
+        # Plain numbers, unlike generators, give the same initial weights each time they are used.
+        seeds = [int(rng.integers(2**63)) for rng in batch.generators]
+        parts = len(table.names) + 2 if self.explain else 1
+
+        def train(kept: Array, part: int, **options: Any) -> assim.Trained:
+            inputs, targets = table.inputs[kept], table.targets[kept]
+            options |= {"seed": seeds, "units": self.units, "part": (part, parts)}
+            return self.train(batch, inputs, targets, self.hidden, **options)
+
+        trained = train(np.arange(len(table.names)), 0)
+        columns = self.outcomes(table, trained)
+        if self.explain and not batch.replaying:
+            columns |= explain.retrain(table, trained, train, self.epochs)
+        return columns
+
+    def report(self, rows: Rows) -> Iterator[Result]:
+        table: PatternTable = self.data
+        yield from self.overview(table, rows)
+        yield from self.assimilation_table(self.assimilation(table, rows, table.inputs))
+        yield from self.distributions(table, rows)
+        if self.explain and len(counted := self.counted(rows)):
+            yield from explain.results(table, counted, self.labels(table), self.epochs, self.span)
+
+
+def conflicts(inputs: Array, targets: Array) -> tuple[list[list[int]], float]:
+    """The groups of rows that ask different things of one input, and the lowest error they allow.
+
+    The best that any network can do for such a group is to answer with its mean.
+    """
+    same: dict[tuple[float, ...], list[int]] = {}
+    for row, pattern in enumerate(inputs.astype(np.float32).tolist()):
+        same.setdefault(tuple(pattern), []).append(row)
+    groups, squares = [], 0.0
+    for group in (rows for rows in same.values() if len(rows) > 1):
+        wanted = np.ma.masked_invalid(targets[group])
+        if (wanted.max(axis=0) > wanted.min(axis=0)).filled(False).any():
+            groups.append(group)
+            squares += float(((wanted - wanted.mean(axis=0)) ** 2).sum())
+    return groups, squares / len(inputs)
