@@ -15,7 +15,8 @@ class RunError(RuntimeError):
 def unknown(kind: str, name: str, known: Iterable[str], place: str = "") -> InputError:
     """The error for a misspelt name, which suggests the nearest known one."""
     names = sorted(known)
-    near = get_close_matches(name.lower(), names, n=1)
+    lowered = {each.lower(): each for each in names}
+    near = [lowered[match] for match in get_close_matches(name.lower(), lowered, n=1)]
     way_out = f'Did you mean "{near[0]}"?' if near else f"Choose from: {', '.join(names)}."
     prefix = f"{place}: " if place else ""
     return InputError(f'{prefix}There is no {kind} "{name}". {way_out if names else ""}'.strip())

@@ -112,7 +112,7 @@ def bar_labels(figure: Bars) -> list[str]:
 
 
 def bars(figure: Bars, width: int) -> Iterator[Text]:
-    rules = {printable(label): level for label, level in figure.rules.items() if level is not None}
+    rules = {printable(label): level for label, level in figure.rules.items()}
     texts = bar_labels(figure)
     labels = [printable(label) for label in figure.labels]
     side = min(max(map(cell_len, labels), default=0), width * 2 // 5)

@@ -65,8 +65,7 @@ def line_chart(figure: Lines, width: int) -> Iterator[Text]:
     margin = max(map(len, ticks.values()), default=0) + 1
     canvas = _Canvas(x, y, max(min(width, MAX_WIDTH) - margin - 2, 10))
     styled = list(zip(drawn, cycle(MARKERS), cycle(COLOURS)))
-    rules = {label: level for label, level in figure.rules.items() if level is not None}
-    for level in rules.values():
+    for level in figure.rules.values():
         canvas.cells[canvas.row(level)] = [("┄", "dim")] * canvas.width
     for series, _, colour in styled:
         canvas.line(series, colour)
@@ -86,7 +85,7 @@ def line_chart(figure: Lines, width: int) -> Iterator[Text]:
         yield line
     yield from _x_axis(canvas, margin, figure)
     keys = [Text.assemble((m, c), f" {printable(s.label)}") for s, m, c in styled]
-    keys += [Text(f"┄ {printable(label)}", "dim") for label in rules]
+    keys += [Text(f"┄ {printable(label)}", "dim") for label in figure.rules]
     if len(keys) > 1:
         yield from _flow(keys, width)
 

@@ -108,16 +108,15 @@ def _lines(figure: Lines, sheet: Sheet) -> None:
         axes.fill_between(series.x, series.low, series.high, color=colour, alpha=0.16, linewidth=0)
         keys.append((line, series.label))
     for (label, level), dashes in zip(figure.rules.items(), cycle([":", "--", "-."])):
-        if level is not None:
-            keys.append((axes.axhline(level, color=GREY, linestyle=dashes, linewidth=1), label))
+        keys.append((axes.axhline(level, color=GREY, linestyle=dashes, linewidth=1), label))
     if any(len(series.x) for series in figure.drawable()):
         axes.set(
             xscale="log" if figure.log_x else "linear", yscale="log" if figure.log_y else "linear"
         )
     if not figure.log_x and all(float(x).is_integer() for s in figure.series for x in s.x):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    for axis, log in ((axes.xaxis, figure.log_x), (axes.yaxis, figure.log_y)):
-        if log:
+    for axis in (axes.xaxis, axes.yaxis):
+        if axis.get_scale() == "log":
             axis.set_ticks(Axis(*axis.get_view_interval(), log=True).ticks(7))
         axis.set_major_formatter(FuncFormatter(lambda value, _: tick_label(value)))
         axis.set_minor_formatter(NullFormatter())
@@ -185,14 +184,16 @@ def _bars(figure: Bars, sheet: Sheet) -> None:
     axes.set(xlabel=printable(figure.x_label), ylim=(len(places) - 0.4, -0.6))
     for place, text in enumerate(bar_labels(figure)):
         axes.text(1.02, place, text, transform=axes.get_yaxis_transform(), va="center", fontsize=8)
-    rules = {label: level for label, level in figure.rules.items() if level is not None}
-    looks = zip(rules.values(), cycle([":", "--", "-."]))
+    looks = zip(figure.rules.values(), cycle([":", "--", "-."]))
     lines = [
         axes.axvline(level, color=GREY, linestyle=dashes, linewidth=1) for level, dashes in looks
     ]
     if lines:
         sheet.legend(
-            lines, [_label(label, 40) for label in rules], loc="outside lower center", ncols=3
+            lines,
+            [_label(label, 40) for label in figure.rules],
+            loc="outside lower center",
+            ncols=3,
         )
 
 

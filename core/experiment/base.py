@@ -88,9 +88,9 @@ class Experiment:
         cls.name = (
             vars(cls).get("name") or re.sub(r"(?<=.)(?=[A-Z][a-z])", "-", cls.__name__).lower()
         )
+        cls.parameters = _declared(cls)
         if not re.fullmatch(r"\w[\w-]*", cls.name):
             raise TypeError(f'"{cls.name}" cannot name an experiment. Use letters, digits and -.')
-        cls.parameters = _declared(cls)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f'An experiment is frozen, so "{name}" cannot be set.')

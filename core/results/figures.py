@@ -22,6 +22,10 @@ def _floats(values: Any) -> list[Any]:
     return list(np.where(np.isfinite(numbers), numbers, np.nan).tolist())
 
 
+def _finite(rules: Mapping[str, float], floor: float = -np.inf) -> dict[str, float]:
+    return {str(label): float(level) for label, level in rules.items() if floor < level < np.inf}
+
+
 def _same_length(**parts: Any) -> None:
     if len({len(part) for part in parts.values()}) > 1:
         sizes = ", ".join(f"{len(part)} {name}" for name, part in parts.items())
@@ -100,6 +104,7 @@ class Lines(Figure):
 
     def __post_init__(self) -> None:
         self.series = [Series(**s) if isinstance(s, dict) else s for s in self.series]
+        self.rules = _finite(self.rules, 0 if self.log_y else -np.inf)
 
     def drawable(self) -> list[Series]:
         """Each series in order of x, without the points that are missing or off a log axis."""
@@ -193,6 +198,7 @@ class Bars(Figure):
 
     def __post_init__(self) -> None:
         _same_length(labels=self.labels, values=self.values)
+        self.rules = _finite(self.rules)
         self.labels, self.values = list(map(str, self.labels)), _floats(self.values)
         self.low, self.high = _interval(self.values, self.low, self.high)
 

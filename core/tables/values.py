@@ -1,6 +1,7 @@
 """What the text in a table's cells stands for."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from math import nan
 
@@ -18,7 +19,7 @@ Complaint = Callable[[str, str], InputError]
 
 def tidy(text: str) -> str:
     """Word processors change hyphens, and an apostrophe is how a spreadsheet keeps + as text."""
-    return text.translate(DASHES).lower().removeprefix("'")
+    return unicodedata.normalize("NFKC", text).translate(DASHES).lower().removeprefix("'")
 
 
 def meanings(texts: Collection[str], separator: str, complain: Complaint) -> dict[str, float]:

@@ -63,7 +63,12 @@ def anova(values: Array, factors: Mapping[str, Array]) -> Anova:
         return Anova({}, len(values), 0, [f"The limit for the analysis is {MAX_CELLS:,} cells."])
     means = np.bincount(cell_of, values) / counts
     within = np.bincount(cell_of, (values - means[cell_of]) ** 2)
-    effects = _effects(dict(zip(varied, cells.T, strict=True)), counts, means, within)
+    import scipy.linalg  # noqa: F401 (loaded now, so that the limit below covers its threads too)
+    from threadpoolctl import threadpool_limits
+
+    # On matrices this small, threads only wait for each other: tenfold on a busy machine.
+    with threadpool_limits(1):
+        effects = _effects(dict(zip(varied, cells.T, strict=True)), counts, means, within)
 
     residual_df = len(values) - len(cells)
     if len(cells) < possible:

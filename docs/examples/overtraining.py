@@ -1,0 +1,37 @@
+import numpy as np
+
+import assim
+
+INPUTS = [[1, 1, 0, 0], [1, 1, 1, 0], [0, 0, 1, 1]]
+TARGETS = [[1, 1, 1, 1, np.nan], [0, 0, 0, 0, 0], [1, 1, 1, 1, 1]]
+
+
+class Overtraining(assim.NetworkExperiment):
+    """With more training, does a don't-care leave the similar input for the similar target?"""
+
+    replication = ({"trials": 500},)
+    left_out = assim.papers.BARTELL_LEFT_OUT
+
+    hidden: int = assim.param(3, "Hidden units.", minimum=1)
+    stops: tuple[int, ...] = assim.param((10, 30, 100, 1000), "Epochs to train.", minimum=1)
+
+    def conditions(self):
+        return [{"stop": stop} for stop in self.stops]
+
+    def simulate(self, batch):
+        trained = self.train(batch, INPUTS, TARGETS, self.hidden, epochs=batch.condition["stop"])
+        return {"value": trained.outputs[:, 0, -1]}
+
+    def report(self, rows):
+        values = {stop: rows.where(stop=stop)["value"] for stop in self.stops}
+        means = [assim.mean(sample) for sample in values.values()]
+        yield assim.Measure("last don't-care", means[-1])
+        line = assim.Series.of("mean", self.stops, means)
+        yield assim.Lines("course", "The don't-care", [line], x_label="epochs", log_x=True)
+        yield assim.Claim(
+            "target-wins-late",
+            "The don't-care is higher after 1,000 epochs than after 10.",
+            "our own guess",
+            lambda: assim.above(assim.difference(values[1000], values[10]), 0),
+            needs={"stops": (10, 1000)},
+        )

@@ -1,0 +1,232 @@
+"""The kernel, through `assim.train`, against the numpy trainer."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import assim
+from assim.core.training import kernel, limits, reference
+from assim.core.training.network import Rule
+
+XOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), np.array([[0.0], [1], [1], [0]])
+
+
+def shuffled_orders(key, starts):
+    """The kernel's orders, by running its shuffle as plain Python."""
+    bounds = np.append(np.flatnonzero(starts), len(starts))
+
+    def order(epoch):
+        sequences, patterns = np.zeros(len(bounds) - 1, int), np.zeros(len(starts), int)
+        with np.errstate(over="ignore"):
+            kernel.shuffle.py_func(key, epoch, bounds, sequences, patterns)
+        return patterns
+
+    return order
+
+
+@settings(max_examples=250)
+@given(
+    hidden=st.lists(st.integers(1, 6), max_size=3),
+    patterns=st.integers(1, 7),
+    trials=st.sampled_from([1, 3, 33, 70]),
+    units=st.sampled_from(["logistic", "tanh"]),
+    momentum=st.sampled_from([0, 0.5, 0.9]),
+    update=st.sampled_from(["online", "batch"]),
+    order=st.sampled_from(["listed", "shuffled"]),
+    memory=st.sampled_from(
+        [None, None, assim.Elman(), assim.Jordan(), assim.Jordan(0.3, "outputs", 0.1)]
+    ),
+    one_hot=st.booleans(),
+    own=st.tuples(st.booleans(), st.booleans()),
+    seed=st.integers(0, 10**6),
+)
+def test_the_kernel_follows_the_definition(
+    hidden, patterns, trials, units, momentum, update, order, memory, one_hot, own, seed
+):
+    rng = np.random.default_rng(seed)
+    hidden = hidden or ([2] if isinstance(memory, assim.Elman) else [])
+    shapes = [(trials if each else 1, patterns, rng.integers(1, 5)) for each in own]
+    inputs = (
+        assim.OneHot(rng.integers(0, 3, shapes[0]), 3) if one_hot else rng.uniform(-1, 1, shapes[0])
+    )
+    targets = np.where(rng.random(shapes[1]) < 0.2, np.nan, rng.random(shapes[1]))
+    starts = np.append(True, rng.random(patterns - 1) < 0.4) if memory else np.ones(patterns, bool)
+    rule, epochs = Rule(rng.uniform(0.01, 0.3), momentum, update, order), rng.integers(1, 6, trials)
+
+    trained = assim.train(
+        inputs,
+        targets,
+        hidden,
+        seed=seed,
+        epochs=epochs,
+        units=units,
+        memory=memory,
+        starts=starts,
+        watch=bool(seed % 2),
+        **vars(rule),
+    )
+
+    assert trained.epochs.tolist() == epochs.tolist()
+    dense = inputs.dense() if one_hot else inputs
+    for n in {0, trials // 2, trials - 1}:
+        given = {"inputs": dense[n * own[0]], "targets": targets[n * own[1]], "starts": starts}
+        orders = shuffled_orders(trained._job.keys[n], starts) if order == "shuffled" else None
+        first = [w[n] for w in trained.initial_weights]
+        learned = reference.train(
+            trained.network, rule, first, epochs=epochs[n], order=orders, **given
+        )
+        frozen = reference.train(trained.network, Rule(0, 0), learned.weights, epochs=1, **given)
+        for ours, defined in zip(trained.weights, learned.weights, strict=True):
+            np.testing.assert_allclose(ours[n], defined, atol=1e-4)
+        np.testing.assert_allclose(trained.curves[n, : epochs[n]], learned.curve, atol=1e-4)
+        np.testing.assert_allclose(trained.last_epoch_outputs[n], learned.last_outputs, atol=1e-4)
+        np.testing.assert_allclose(trained.outputs[n], frozen.last_outputs, atol=1e-4)
+        assert trained.error[n] == trained.curves[n, epochs[n] - 1]
+
+
+@pytest.mark.parametrize(
+    ("units", "exact"), [("logistic", lambda x: (1 + np.tanh(x / 2)) / 2), ("tanh", np.tanh)]
+)
+def test_the_squashing_function_is_accurate_everywhere(units, exact):
+    inputs = np.concatenate([np.linspace(-60, 60, 20_001), [-1e6, 1e6]]).astype(np.float32)[:, None]
+    frozen = assim.train([[0]], [[0]], [], learning_rate=0, epochs=1, init_range=2, units=units)
+    weight, bias = frozen.weights[0][0, :, 0].astype(float)
+    np.testing.assert_allclose(
+        frozen.predict(inputs)[0], exact(inputs.astype(float) * weight + bias), atol=5e-7
+    )
+
+
+def test_over_many_epochs_both_trainers_stop_at_the_same_time():
+    trained = assim.train(*XOR, [4], trials=8, epochs=1500, criterion=0.02, learning_rate=0.5)
+    assert trained.converged.sum() >= 6
+    for n in range(8):
+        first = [w[n] for w in trained.initial_weights]
+        learned = reference.train(
+            trained.network, Rule(0.5), first, *XOR, epochs=1500, criterion=0.02
+        )
+        assert trained.epochs[n] == pytest.approx(len(learned.curve), rel=0.02)
+
+
+@pytest.mark.parametrize("update", ["online", "batch"])
+def test_a_dont_care_contributes_exactly_no_gradient(update):
+    rng = np.random.default_rng(1)
+    inputs, targets = rng.random((5, 3)), rng.random((5, 3))
+    targets[:, 1] = np.nan
+    trained = assim.train(inputs, targets, [4], trials=40, epochs=2000, update=update)
+    assert np.array_equal(trained.weights[1][:, :, 1], trained.initial_weights[1][:, :, 1])
+    assert (trained.weights[1][:, :, 0] != trained.initial_weights[1][:, :, 0]).all()
+
+    # Nor does any error flow back through its weights: with others there, the rest is the same.
+    rule, first = Rule(update=update), [w[0].copy() for w in trained.initial_weights]
+    before = reference.train(trained.network, rule, first, inputs, targets, epochs=20).weights
+    first[1][:, 1] = 9
+    after = reference.train(trained.network, rule, first, inputs, targets, epochs=20).weights
+    assert np.array_equal(before[0], after[0])
+
+    nothing = assim.train(inputs, np.full((5, 3), np.nan), [4], trials=3, epochs=50, update=update)
+    assert all(map(np.array_equal, nothing.weights, nothing.initial_weights))
+    assert not nothing.error.any()
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"order": "shuffled"}, {"update": "batch"}, {"memory": assim.Jordan()}]
+)
+def test_a_network_does_not_depend_on_its_lane_or_its_neighbours(options):
+    rng = np.random.default_rng(2)
+    inputs, targets = rng.integers(0, 2, (100, 4, 5)), rng.integers(0, 2, (100, 4, 3))
+    criteria = rng.choice([1, 0.1, 0.01, 0], 100)
+    together = assim.train(
+        inputs, targets, seed=list(range(100)), epochs=300, criterion=criteria, **options
+    )
+    assert len(set(together.epochs)) > 10
+    for n in (0, 31, 32, 77, 99):
+        alone = assim.train(
+            inputs[n], targets[n], seed=[n], epochs=300, criterion=criteria[n], **options
+        )
+        assert np.array_equal(alone.outputs[0], together.outputs[n])
+        assert alone.epochs[0] == together.epochs[n]
+
+
+def test_one_hot_inputs_give_the_very_same_networks_as_dense_ones():
+    rng = np.random.default_rng(3)
+    inputs, targets = assim.OneHot(rng.integers(0, 9, (200, 3)), 9), rng.choice([-1, 1], (200, 4))
+    options = {"trials": 5, "epochs": 20, "momentum": 0, "units": "tanh"}
+    sparse, dense = (assim.train(x, targets, [3], **options) for x in (inputs, inputs.dense()))
+    assert np.array_equal(sparse.outputs, dense.outputs)
+
+
+def test_more_trials_leave_the_earlier_ones_unchanged():
+    few, many = (assim.train(*XOR, trials=n, seed=5, epochs=50) for n in (3, 90))
+    assert np.array_equal(few.outputs, many.outputs[:3])
+    assert len({row.tobytes() for row in many.outputs}) == 90
+
+
+def test_training_stops_in_the_first_epoch_that_meets_the_criterion():
+    trained = assim.train(*XOR, [2], trials=64, epochs=400, criterion=0.05)
+    assert 0 < trained.converged.sum() < 64
+    for curve, epochs, converged in zip(
+        trained.curves, trained.epochs, trained.converged, strict=True
+    ):
+        assert (curve[: epochs - 1] > 0.05).all()
+        assert converged == (curve[epochs - 1] <= 0.05)
+        assert converged or epochs == 400
+
+
+def test_every_shuffled_order_is_equally_likely():
+    order = shuffled_orders(12345, np.ones(3, bool))
+    counts = Counter(tuple(order(epoch)) for epoch in range(3000))
+    assert len(counts) == 6
+    assert all(430 < count < 570 for count in counts.values())
+
+
+def test_float32_reaches_the_lowest_criterion_that_is_accepted():
+    rng = np.random.default_rng(4)
+    inputs, targets = np.eye(4, 10), rng.integers(0, 2, (32, 4, 11))
+    trained = assim.train(inputs, targets, epochs=2_000_000, criterion=limits.MIN_CRITERION)
+    assert trained.converged.all()
+
+
+def test_the_error_over_a_book_of_patterns_does_not_drift():
+    frozen = assim.train(
+        np.zeros((1_000_000, 1)), np.ones((1_000_000, 1)), learning_rate=0, epochs=1
+    )
+    assert frozen.error[0] == pytest.approx((1 - float(frozen.outputs[0, 0, 0])) ** 2, rel=1e-5)
+
+
+def test_results_do_not_follow_later_changes_to_the_callers_arrays():
+    inputs = XOR[0].astype(np.float32)
+    trained = assim.train(inputs, XOR[1], epochs=10)
+    inputs[:] = 0
+    assert np.array_equal(trained.outputs, trained.predict(XOR[0]))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"hidden": [0]}, "hidden layer's size"),
+        ({"hidden": [2.5]}, "whole number"),
+        ({"hidden": [10_000, 10_000]}, "weights in one network"),
+        ({"learning_rate": float("nan")}, "learning_rate"),
+        ({"momentum": 1}, "momentum"),
+        ({"criterion": 1e-9}, "float32"),
+        ({"criterion": float("nan")}, "criterion"),
+        ({"epochs": 0}, "epochs"),
+        ({"trials": 10**9}, "trials"),
+        ({"trials": 3, "epochs": [5, 5]}, "unclear"),
+        ({"seed": -1}, "seed"),
+        ({"update": "onlin"}, 'Did you mean "online"'),
+        ({"inputs": [[np.nan, 0]] * 4}, "targets only"),
+        ({"inputs": [[0, 0]] * 3}, "3 input patterns but 4"),
+        ({"inputs": [[0], [0, 1]]}, "rectangular"),
+        ({"inputs": assim.OneHot(np.full((4, 1), 3), 3)}, "from 0 to 2"),
+        ({"targets": [[-1]] * 4}, "outside the range"),
+        ({"targets": [0, 1, 1, 0]}, "shape"),
+        ({"hidden": [], "memory": assim.Elman()}, "needs a hidden layer"),
+    ],
+)
+def test_wrong_arguments_are_refused_with_the_cause(change, cause):
+    with pytest.raises(assim.InputError, match=cause):
+        assim.train(**{"inputs": XOR[0], "targets": XOR[1]} | change)

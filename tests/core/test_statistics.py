@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import assim
+from assim import Estimate, Verdict
+from assim.core.statistics.verdicts import prediction_range
+
+RNG = np.random.default_rng(0)
+A, B = RNG.normal(size=12), RNG.normal(1, 3, size=30)
+
+
+def test_intervals_agree_with_scipy():
+    def ends(estimate):
+        return pytest.approx((estimate.low, estimate.high))
+
+    assert tuple(stats.ttest_1samp(A, 0).confidence_interval()) == ends(assim.mean(A))
+    assert tuple(stats.ttest_ind(A, B, equal_var=False).confidence_interval()) == ends(
+        assim.difference(A, B)
+    )
+    for count in (0, 7, 20):
+        wilson = stats.binomtest(count, 20).proportion_ci(method="wilson")
+        assert tuple(wilson) == ends(assim.share(np.arange(20) < count))
+
+
+def test_a_difference_of_shares_has_newcombes_interval():
+    from statsmodels.stats.proportion import confint_proportions_2indep
+
+    for first, second in ((56, 48), (0, 0)):
+        gap = assim.difference(np.arange(70) < first, np.arange(80) < second)
+        assert (gap.low, gap.high) == pytest.approx(
+            confint_proportions_2indep(first, 70, second, 80, method="newcomb")
+        )
+
+
+def test_too_few_values_give_no_mean_and_no_verdict():
+    assert str(assim.mean([])) == str(assim.share([])) == "no networks"
+    assert str(assim.mean([0.5])) == "0.50, n 1"
+    assert np.isnan(assim.mean([1, np.nan, 2]).value)
+    for estimate in (assim.mean([]), assim.mean([0.9]), assim.difference([1], [0, 0])):
+        assert assim.above(estimate, 0.5).verdict == Verdict.UNDECIDED
+
+
+def test_an_interval_stays_within_the_range_of_its_values():
+    estimate = assim.mean([0.1, 0.9], within=(0, 1))
+    assert (estimate.low, estimate.high) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "above", "below"),
+    [
+        (0.6, 0.9, "replicated", "not replicated"),
+        (0.4, 0.9, "undecided", "undecided"),
+        (0.1, 0.4, "not replicated", "replicated"),
+    ],
+)
+def test_a_direction_is_judged_on_the_whole_interval(low, high, above, below):
+    estimate = Estimate((low + high) / 2, low, high, 50)
+    assert (assim.above(estimate, 0.5).verdict, assim.below(estimate, 0.5).verdict) == (
+        above,
+        below,
+    )
+
+
+def test_a_number_is_judged_on_what_a_study_of_the_papers_size_could_give():
+    solved = assim.share(np.arange(10_000) < 7000)
+    assert prediction_range(solved, 50) == tuple(
+        stats.betabinom.ppf([0.025, 0.975], 50, 7000.5, 3000.5) / 50
+    )
+    assert assim.matches(solved, 33 / 50, paper_n=50).verdict == "replicated"
+    assert assim.matches(solved, 0.66, paper_n=5000).verdict == "not replicated"
+    assert assim.matches(assim.share([True] * 19), 0, paper_n=50).verdict == "undecided"
+    tight = assim.mean(np.linspace(0.85, 0.87, 100))
+    assert assim.matches(tight, 0.9, paper_n=50).verdict == "not replicated"
+    assert assim.matches(tight, 0.9, paper_n=50, rounding=0.05).verdict == "replicated"
+
+
+def test_a_claim_holds_only_if_every_part_does():
+    yes, no, maybe = (
+        assim.holds(True, "a"),
+        assim.holds(False, "b"),
+        assim.Finding(Verdict.UNDECIDED, "c"),
+    )
+    assert assim.all_of(yes, yes).verdict == "replicated"
+    assert assim.all_of(yes, maybe).verdict == "undecided"
+    assert (assim.all_of(maybe, no, yes).verdict, assim.all_of(maybe, no).ours) == (
+        "not replicated",
+        "c; b",
+    )
+
+
+def test_hypotheses_skip_dont_cares_and_average_over_ties():
+    targets = np.array([[np.nan, 1, 1], [0, 1, 0], [1, 0, 1], [np.nan, 1, 1], [1, np.nan, 0]])
+    apart = assim.distances(targets, 0)
+    np.testing.assert_allclose(apart, [0, 1, 1, 0, np.sqrt(2)])
+    assert assim.nearest(apart, targets[:, 0]) == (0.5, [1, 2], 1)
+    assert assim.nearest(apart, [np.nan] * 5).patterns == []
+
+
+@given(st.integers(3, 12), st.data())
+def test_vectors_are_at_exactly_their_distances_and_distinct(length, data):
+    wanted = data.draw(st.lists(st.integers(1, length - 1), min_size=1, max_size=length))
+    rng = np.random.default_rng(data.draw(st.integers(0, 999)))
+    vector = rng.random(length) < 0.5
+    made = assim.at_distances(rng, vector, wanted, distinct=True)
+    assert (made != vector).sum(axis=1).tolist() == wanted
+    assert len(np.unique(made, axis=0)) == len(wanted)

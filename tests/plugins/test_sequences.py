@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from support import cli
+
+import assim
+from assim.papers import COUNTEREXAMPLES
+from assim.plugins.counterexamples import states
+
+
+def test_a_jordan_networks_states_are_those_of_the_papers_tables():
+    trained = assim.train(np.ones((3, 1)), COUNTEREXAMPLES[1], memory=assim.Jordan(0.6), epochs=3)
+    np.testing.assert_allclose(trained.states[0], states(COUNTEREXAMPLES[1], 0.6), rtol=1e-6)
+
+
+@pytest.mark.parametrize("feedback", ["targets", "outputs"])
+def test_a_dont_care_feeds_back_the_output_and_each_sequence_starts_afresh(feedback, workspace):
+    (workspace / "s.csv").write_text("Sequence;out1;out2\na;1;*\na;0;0\nb;0;1\nb;1;1\n")
+    flags = ["--feedback", feedback, "--decay", 0.2, "--epochs", 1, "--trials", 3]
+    assert cli("run", "sequences", "s.csv", *flags).status == 0
+    rows = assim.load().rows
+    assert (rows["states"][:, [0, 2]] == 0.5).all()
+    np.testing.assert_allclose(rows["states"][:, 1, 1], 0.1 + rows["a 1 / out2"], rtol=1e-6)
+    assert np.allclose(rows["states"][:, 1, 0], 1.1) == (feedback == "targets")
+
+
+def test_the_constructions_are_labelled_and_show_their_phenomena():
+    answer = cli("run", "sequences")
+    assert answer.prose.count("is our construction") == 2
+    became = {row["pattern"]: row for row in assim.load().tables["assimilation"]}
+    assert became["freon 4 a"]["low"] > became["freon 2 r"]["high"]
+    assert became["taxi+nak 3 suffix"]["low"] > 2 / 3 > 1 / 3 > became["öröm+nek 3 suffix"]["high"]
