@@ -12,11 +12,6 @@ CORE = Path(__file__).parent.parent
 LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
-def source_file(kind: type) -> str | None:
-    """The file that a single-file experiment was loaded from, as it was named."""
-    return vars(kind).get("_source_file")
-
-
 def describe(error: BaseException) -> str:
     """The error, after the last line outside assim's core and other libraries that led to it."""
     if isinstance(error, SyntaxError):
@@ -34,7 +29,9 @@ def describe(error: BaseException) -> str:
     home = frames[0].filename
     frame = [f for f in frames if f.filename == home or not f.filename.startswith(LIBRARIES)][-1]
     line = f"\n    {frame.line}" if frame.line else ""
-    return f"{frame.filename}, line {frame.lineno}, in {frame.name}: {kind}{error}{line}"
+    # A class from a script or notebook reaches a worker without its file's name.
+    file = frame.filename.replace("<dynamic-code>", "Your experiment")
+    return f"{file}, line {frame.lineno}, in {frame.name}: {kind}{error}{line}"
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 import shlex
 
 from assim.core.experiment.base import Experiment, Settings
-from assim.core.experiment.blame import source_file
 from assim.core.experiment.parameters import typed_form
+from assim.core.experiment.sources import source_of
 
 
 def arguments(kind: type[Experiment], settings: Settings) -> list[str]:
     """The experiment's name or file, then a flag for each setting."""
-    words = [source_file(kind) or kind.name]
+    source = source_of(kind)
+    words = [source.given if source else kind.name]
     for key, value in settings.items():
         parameter, text = kind.parameter(key), typed_form(value)
         if parameter.positional:

@@ -1,20 +1,17 @@
 """Finding experiments: installed ones through pluggy, and single files by their path."""
 
-import hashlib
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
-from types import ModuleType
 
-import cloudpickle
 import pluggy
 
 from assim.core.errors import InputError, unknown
 from assim.core.experiment.base import Experiment
 from assim.core.experiment.blame import describe
+from assim.core.experiment.sources import Source
 from assim.core.files import read_bytes
 
 hookspec = pluggy.HookspecMarker("assim")
@@ -81,16 +78,11 @@ def find(name: str) -> type[Experiment]:
 
 def load_file(name: str) -> type[Experiment]:
     """The one experiment that a file defines. A file needs no hook."""
-    source, path = read_bytes(name), Path(name).expanduser().resolve()
-    module = ModuleType(f"assim_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
+    source = Source(name, str(Path(name).expanduser().resolve()), read_bytes(name))
     try:
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        module = source.module()
     except (Exception, SystemExit) as error:
         raise InputError(describe(error)) from None
-    # Workers may share no disk with us, so the file's code travels with each task.
-    cloudpickle.register_pickle_by_value(module)
     kinds = {
         value
         for value in vars(module).values()
@@ -106,5 +98,4 @@ def load_file(name: str) -> type[Experiment]:
         raise InputError(
             f'{name}: an installed experiment is already called "{kind.name}". Rename the class.'
         )
-    kind._source_file = name  # type: ignore[attr-defined]
     return kind

@@ -1,10 +1,12 @@
 """Running chunks on a Dask cluster."""
 
 import logging
+import pickle
 import queue
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from assim.core.errors import InputError, RunError
@@ -26,7 +28,8 @@ class Cluster:
                 "--cluster needs Dask. In assim's folder, run: uv sync --extra cluster "
                 '(or pip install ".[cluster]")'
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # they log tracebacks; we say it plainly
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address = address
         try:
             self._client: Any = distributed.Client(
@@ -55,9 +58,9 @@ class Cluster:
     def capacity(self) -> int:
         """Workers come and go, as a job queue grants them, so they are counted again and again."""
         if time.monotonic() - self._counted > 1:
-            if self._client.status != "running":
-                raise RunError(f"The connection to the Dask scheduler at {self._address} was lost.")
-            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+            with self._connected():
+                self._threads = sum(self._client.nthreads().values())
+            self._counted = time.monotonic()
             if not self._threads:
                 waiting = (
                     f"The scheduler at {self._address} has no workers. Waiting for one to join."
@@ -66,11 +69,19 @@ class Cluster:
         return max(2 * self._threads, 2)
 
     def submit(self, task: Task) -> Outcome:
-        import cloudpickle
-
-        parcel = cloudpickle.dumps(packed(task))
-        outcome: Outcome = self._executor.submit(self._perform, self._build, parcel, self._topic)
+        parcel = pickle.dumps(packed(task))
+        with self._connected():
+            outcome: Outcome = self._executor.submit(
+                self._perform, self._build, parcel, self._topic
+            )
         return outcome
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise RunError(f"The Dask scheduler at {self._address} was lost ({error}).") from None
 
     def notices(self) -> list[Notice]:
         return [self._notices.get() for _ in range(self._notices.qsize())]
@@ -95,8 +106,6 @@ def _remote_functions() -> tuple[Callable[[str], str], Callable[[str, bytes, str
         )
 
     def perform(wanted: str, parcel: bytes, topic: str) -> Any:
-        import pickle
-
         from distributed import get_worker
 
         worker = get_worker()

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from assim.core.errors import InputError
 from assim.core.experiment.base import Experiment
-from assim.core.experiment.blame import source_file
 from assim.core.experiment.registry import find
+from assim.core.experiment.sources import source_of
 from assim.core.history.record import CHUNKS, Level, Progress, Record
 from assim.core.history.run import Run
 from assim.core.history.store import History
@@ -52,11 +51,11 @@ def start(plan: Plan, resources: Resources, watcher: Watcher, label: str = "") -
             f"The label has {len(label):,} characters, and the limit is {MAX_LABEL:,}."
         )
     study, experiment = plan.study, plan.study.experiment
-    file = source_file(type(experiment))
+    source = source_of(type(experiment))
     record = Record(
         kind=study.kind,
         experiment=experiment.name,
-        source=file and str(Path(file).expanduser().resolve()),
+        source=source.path if source else None,
         summary=experiment.summary(),
         paper=experiment.paper,
         label=label,

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from assim.core.experiment.base import Experiment
+from assim.core.experiment.sources import source_of
 from assim.core.history.record import DataFile, Provenance
 from assim.core.running.study import Study
 
@@ -67,6 +68,8 @@ def changed_code(before: Provenance, now: Provenance) -> list[str]:
 
 def _code_of(kind: type[Experiment]) -> str:
     """A digest of the modules, or whole packages, in which the class and its bases are written."""
+    if source := source_of(kind):  # as it was loaded, even if it has been edited since
+        return hashlib.sha256(source.code).hexdigest()
     places = set()
     for base in kind.__mro__:
         module = sys.modules.get(base.__module__)

@@ -10,10 +10,10 @@ from typing import Any
 
 from assim.core.errors import InputError
 from assim.core.experiment.base import Experiment, Settings
-from assim.core.experiment.blame import source_file
 from assim.core.experiment.commands import command
 from assim.core.experiment.parameters import Parameter, typed_form
 from assim.core.experiment.registry import installed
+from assim.core.experiment.sources import source_of
 from assim.core.history.record import Kind, Level
 from assim.core.results.plain import plain
 from assim.core.training.limits import check_size
@@ -68,7 +68,7 @@ class Study:
         if "seed" not in self.varied:
             settings["seed"] = self.experiment.seed
         kind = type(self.experiment)
-        if not source_file(kind) and installed().experiments.get(kind.name) is not kind:
+        if not source_of(kind) and installed().experiments.get(kind.name) is not kind:
             # A class from a script or a notebook, which only Python can run.
             grid = {
                 name: [x.settings[name] for x in levels] for name, levels in self.varied.items()

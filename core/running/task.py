@@ -12,6 +12,7 @@ from assim.core.errors import RunError
 from assim.core.experiment.base import Experiment
 from assim.core.experiment.batch import Batch
 from assim.core.experiment.blame import blaming
+from assim.core.experiment.sources import Source
 from assim.core.results.rows import CONDITION, POINT
 from assim.core.running.plan import Chunk
 from assim.core.training.driver import messenger
@@ -33,12 +34,25 @@ class Notice(NamedTuple):
 Send = Callable[[Notice], None]
 
 
+class Parcel(NamedTuple):
+    """An experiment on its way to another process, with its data and, if need be, its code."""
+
+    source: Source | None
+    pickled: bytes
+
+    def open(self) -> Experiment:
+        if self.source:
+            self.source.module()
+        experiment: Experiment = pickle.loads(self.pickled)
+        return experiment
+
+
 @dataclass(frozen=True)
 class Task:
     number: int
     chunk: Chunk
     values: dict[str, Any]  # of the varied settings
-    experiment: Experiment | bytes  # pickled, with its code and data, for another process
+    experiment: Experiment | Parcel
 
 
 def perform(task: Task, send: Send) -> dict[str, Array]:
@@ -58,7 +72,7 @@ def perform(task: Task, send: Send) -> dict[str, Array]:
     conditions = [task.chunk.conditions[place] for place in places.tolist()]
     with blaming():
         packed = task.experiment
-        experiment: Experiment = pickle.loads(packed) if isinstance(packed, bytes) else packed
+        experiment = packed.open() if isinstance(packed, Parcel) else packed
         batch = Batch(experiment.seed, conditions, numbers, listener)
         results = storable(experiment.simulate(batch), batch, experiment.name)
     design = {name: batch.column(name) for name in conditions[0]} | {"trial": numbers}

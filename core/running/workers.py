@@ -13,7 +13,8 @@ from typing import Any, Protocol
 import cloudpickle
 
 from assim.core.errors import RunError
-from assim.core.running.task import Notice, Task, perform
+from assim.core.experiment.sources import source_of
+from assim.core.running.task import Notice, Parcel, Task, perform
 from assim.core.training.network import Array
 
 Outcome = Future[dict[str, Array]]
@@ -39,7 +40,8 @@ def usable_cores() -> int:
 def packed(task: Task) -> Task:
     """The task with its experiment pickled, code and data included, for another process."""
     try:
-        return replace(task, experiment=cloudpickle.dumps(task.experiment))
+        parcel = Parcel(source_of(type(task.experiment)), cloudpickle.dumps(task.experiment))
+        return replace(task, experiment=parcel)
     except Exception as error:
         raise RunError(
             f"The experiment cannot be sent to a worker ({error}). "
