@@ -13,6 +13,8 @@ import platformdirs
 from llvmlite import binding
 from numba.core import config, event
 
+from assim.core.training.lanes import ShortLoops
+
 P = ParamSpec("P")
 R = TypeVar("R")
 HERE = Path(__file__).parent
@@ -22,7 +24,7 @@ def inner(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a part of the kernel. It allocates nothing, so it need count no references."""
     options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(
-        Callable[P, R], numba.njit(error_model="numpy", forceinline=True, **options)(function)
+        Callable[P, R], numba.njit(error_model="numpy", pipeline_class=ShortLoops, forceinline=True, **options)(function)
     )
 
 
@@ -32,7 +34,7 @@ def entry(function: Callable[P, R]) -> Callable[P, R]:
     settings: Any = config
     usual, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
     try:
-        compiler = numba.njit(error_model="numpy", nogil=True, cache=folder is not None)
+        compiler = numba.njit(error_model="numpy", pipeline_class=ShortLoops, nogil=True, cache=folder is not None)
         return cast(Callable[P, R], compiler(function))
     finally:
         settings.CACHE_DIR = usual

@@ -13,7 +13,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, lowering
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import register_pass
+from numba.core.typed_passes import NativeLowering
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from assim.core.training.layout import LANES
@@ -105,6 +108,32 @@ def times_power_of_two(builder: Any, x: Any, carrier: Any) -> Any:
     """x × 2ⁿ, where n is the whole number in the low bits of `carrier`."""
     exponent = builder.shl(builder.bitcast(carrier, _INTEGERS), _INTEGERS([23] * LANES))
     return builder.bitcast(builder.add(builder.bitcast(x, _INTEGERS), exponent), _FLOATS)
+
+
+class _ShortLoopLowering(lowering.Lower):
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self.function.attributes.add("optsize")
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _ShortLoopPass(NativeLowering):
+    _name = "assim_short_loops"
+    lowering_class = _ShortLoopLowering
+
+
+class ShortLoops(CompilerBase):
+    """numba's usual compiler, but LLVM is told to keep the code small.
+
+    The kernel's loops make a few turns each and are vectors already. Unrolling them only adds
+    checks, spills registers and takes seconds to compile.
+    """
+
+    def define_pipelines(self) -> Any:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [(_ShortLoopPass if p is NativeLowering else p, about) for p, about in pipeline.passes]
+        pipeline.finalize()
+        return [pipeline]
 
 
 def vectors(array: Any, first: int) -> Any:

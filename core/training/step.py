@@ -49,17 +49,22 @@ def forward(shape: Shape, bench: Bench) -> None:
     for layer in range(len(shape.sizes) - 1):
         below = vectors(bench.activations, shape.first_unit[layer])
         above = vectors(bench.activations, shape.first_unit[layer + 1])
-        weights = vectors(bench.weights, shape.first_weight[layer])
         width = shape.sizes[layer + 1]
-        for j in range(width):
-            net = everywhere(0.0)
-            if layer == 0:
-                for i in bench.sources:
-                    net = multiply_add(below[i], weights[i * width + j], net)
-            else:
-                for i in range(shape.sizes[layer] + 1):
-                    net = multiply_add(below[i], weights[i * width + j], net)
-            above[j] = net
+        count = len(bench.sources) if layer == 0 else shape.sizes[layer] + 1
+        # Four units at a time, as one unit's sum must wait for each addition before the next.
+        # Past the layer's end, the last unit is simply worked out again.
+        for j in range(0, width, 4):
+            k, m, n = min(j + 1, width - 1), min(j + 2, width - 1), min(j + 3, width - 1)
+            net_j = net_k = net_m = net_n = everywhere(0.0)
+            for source in range(count):
+                i = bench.sources[source] if layer == 0 else source
+                activation = below[i]
+                weights = vectors(bench.weights, shape.first_weight[layer] + i * width)
+                net_j = multiply_add(activation, weights[j], net_j)
+                net_k = multiply_add(activation, weights[k], net_k)
+                net_m = multiply_add(activation, weights[m], net_m)
+                net_n = multiply_add(activation, weights[n], net_n)
+            above[j], above[k], above[m], above[n] = net_j, net_k, net_m, net_n
         for j in range(width):
             above[j] = squash(above[j], shape.tanh)
 
