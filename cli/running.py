@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from assim.cli.console import out, print_json, say
+from assim.cli.console import err, out, print_json, say
 from assim.cli.flags import experiment_commands
 from assim.cli.options import HOST, Cluster, Id, Jobs, Json, Label, pairs
 from assim.cli.progress import stopped, watching
@@ -205,7 +205,8 @@ def _start(plan: Plan, resources: Resources, label: str) -> Run:
 
 def _conclude(done: Run, as_json: bool) -> None:
     if as_json or done.status == "finished":
-        print_run(done, as_json=as_json)
+        # On one screen, the warnings given before training are still in sight.
+        print_run(done, as_json=as_json, warnings=not (out.is_terminal and err.is_terminal))
     if done.status != "finished":
         raise RunError(_failure(done) if done.status == "failed" else stopped(done.id))
 

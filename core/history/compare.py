@@ -33,6 +33,7 @@ def compare(runs: Sequence[Run]) -> Report:
     if claims:
         report.items.append(Table("claims", "Claims tested", claims, top=len(claims)))
     for run in runs:
+        report.items += [Note(f"Run {run.id}: {warning}") for warning in run.record.warnings]
         if run.status != "finished":
             report.items.append(Note(f"Run {run.id} is {run.status}, so its results are partial."))
     return report

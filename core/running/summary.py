@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from assim.core.experiment.judging import make_report
-from assim.core.results.report import Report
+from assim.core.results.report import Note, Report
 from assim.core.results.rows import Rows
 from assim.core.running import robustness, sweeps
 from assim.core.running.plan import Plan
@@ -38,5 +38,11 @@ class Summariser:
         reports = [(study.points[n], self._reports[n]) for n in sorted(self._reports)]
         combine = sweeps.combine if study.kind == "sweep" else robustness.combine
         report = combine(study, reports) if reports else Report()
+        if len(reports) > 1 or complete:
+            # What every point says, such as whose text it is, is true of the whole study.
+            said = [
+                note for note in reports[0][1].notes if all(note in r.notes for _, r in reports)
+            ]
+            report.items[:0] = map(Note, said)
         report.partial = not complete
         return report

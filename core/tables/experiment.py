@@ -1,6 +1,6 @@
 """The base of experiments that train on a user's table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,9 @@ class TableExperiment(NetworkExperiment):
         """The networks that means are taken over."""
         return rows.where(converged=True) if self.criterion else rows
 
-    def assimilation(self, table: PatternTable, rows: Rows, inputs: Array) -> list[dict[str, Any]]:
+    def assimilation(
+        self, table: PatternTable, rows: Rows, input_distances: Callable[[int], Array]
+    ) -> list[dict[str, Any]]:
         """A row for each don't-care: its distribution, and what each hypothesis predicts."""
         counted, found = self.counted(rows), []
         low, high = self.span
@@ -92,7 +94,7 @@ class TableExperiment(NetworkExperiment):
             if pattern != last:
                 last = pattern
                 apart = {
-                    "input": distances(inputs, pattern),
+                    "input": input_distances(pattern),
                     "target": distances(table.targets, pattern),
                 }
             for side, far in apart.items():

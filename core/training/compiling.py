@@ -24,7 +24,10 @@ def inner(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a part of the kernel. It allocates nothing, so it need count no references."""
     options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(
-        Callable[P, R], numba.njit(error_model="numpy", pipeline_class=ShortLoops, forceinline=True, **options)(function)
+        Callable[P, R],
+        numba.njit(error_model="numpy", pipeline_class=ShortLoops, forceinline=True, **options)(
+            function
+        ),
     )
 
 
@@ -34,7 +37,9 @@ def entry(function: Callable[P, R]) -> Callable[P, R]:
     settings: Any = config
     usual, settings.CACHE_DIR = settings.CACHE_DIR, str(folder or "")
     try:
-        compiler = numba.njit(error_model="numpy", pipeline_class=ShortLoops, nogil=True, cache=folder is not None)
+        compiler = numba.njit(
+            error_model="numpy", pipeline_class=ShortLoops, nogil=True, cache=folder is not None
+        )
         return cast(Callable[P, R], compiler(function))
     finally:
         settings.CACHE_DIR = usual

@@ -131,7 +131,9 @@ class ShortLoops(CompilerBase):
 
     def define_pipelines(self) -> Any:
         pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        pipeline.passes = [(_ShortLoopPass if p is NativeLowering else p, about) for p, about in pipeline.passes]
+        pipeline.passes = [
+            (_ShortLoopPass if p is NativeLowering else p, about) for p, about in pipeline.passes
+        ]
         pipeline.finalize()
         return [pipeline]
 

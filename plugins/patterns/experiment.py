@@ -1,6 +1,7 @@
 """The `patterns` experiment."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,8 @@ class Patterns(assim.TableExperiment):
     def report(self, rows: Rows) -> Iterator[Result]:
         table: PatternTable = self.data
         yield from self.overview(table, rows)
-        yield from self.assimilation_table(self.assimilation(table, rows, table.inputs))
+        found = self.assimilation(table, rows, partial(assim.distances, table.inputs))
+        yield from self.assimilation_table(found)
         yield from self.distributions(table, rows)
         if self.explain and len(counted := self.counted(rows)):
             yield from explain.results(table, counted, self.labels(table), self.epochs, self.span)

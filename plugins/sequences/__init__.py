@@ -1,6 +1,6 @@
 """Jordan networks on sequences: the two phenomena that the paper starts from, or a user's own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,6 +20,7 @@ EXAMPLES = {
         "taxi+nak across the transparent i, and front (0) in öröm+nek and sofőr+nek."
     ),
 }
+MAX_SEQUENCES, MAX_STATES = 2000, 100_000_000
 MOST_LINES, MOST_FIGURES = 6, 3
 
 
@@ -49,6 +50,14 @@ class Sequences(assim.TableExperiment):
 
     def check(self) -> Iterator[str]:
         for table in self.data.values():
+            if (count := len(set(table.sequences))) > MAX_SEQUENCES:
+                raise assim.InputError(
+                    f"{self.file}: it has {count:,} sequences, and the limit is {MAX_SEQUENCES:,}."
+                )
+            if table.targets.size * self.trials > MAX_STATES:
+                raise assim.InputError(
+                    f"The limit for targets × trials is {MAX_STATES:,}. Use fewer --trials."
+                )
             yield from self.remarks(table)
 
     def conditions(self) -> list[Condition]:
@@ -88,7 +97,7 @@ class Sequences(assim.TableExperiment):
                 yield from self.trajectories(name, table, counted)
             # The state is part of the input, and a don't-care makes it differ between networks.
             states = (counted if len(counted) else some)["states"].mean(axis=0)
-            found += self.assimilation(table, some, np.hstack([plans_and_inputs(table)[0], states]))
+            found += self.assimilation(table, some, input_distances(table, states))
         yield from self.assimilation_table(found)
 
     def trajectories(self, name: str, table: PatternTable, rows: Rows) -> Iterator[Result]:
@@ -130,6 +139,15 @@ def plans_and_inputs(table: PatternTable) -> tuple[Array, Array]:
     starts = np.append(True, owners[1:] != owners[:-1])
     plans = (starts.cumsum() - 1)[:, None] == np.arange(starts.sum())
     return np.hstack([plans, table.inputs], dtype=np.float32), starts
+
+
+def input_distances(table: PatternTable, states: Array) -> Callable[[int], Array]:
+    """Distances in the whole first layer. Another sequence's plan differs in just two units."""
+    rest, owners = (
+        np.hstack([table.inputs, states]),
+        np.unique(table.sequences, return_inverse=True)[1],
+    )
+    return lambda step: np.sqrt(assim.distances(rest, step) ** 2 + 2 * (owners != owners[step]))
 
 
 @assim.hookimpl
