@@ -50,7 +50,7 @@ def heat_map(figure: HeatMap, width: int) -> Iterator[RenderableType]:
         grid.add_column(Text(corner, "dim not bold"), width=side, overflow="fold")
         for n in shown:
             grid.add_column(
-                Text(printable(figure.columns[n])), justify="center", width=cell, overflow="fold"
+                Text(printable(figure.columns[n]), justify="center"), width=cell, overflow="fold"
             )
         for label, values, notes in zip(labels, figure.values, figure.details, strict=True):
             lines = max(len(note.split("\n")) if note else 0 for note in notes)
@@ -64,7 +64,7 @@ def heat_map(figure: HeatMap, width: int) -> Iterator[RenderableType]:
 def _tile(value: float, note: str, lines: int, scale: Axis, width: int) -> Text:
     notes = [*printable(note, lines=True).split("\n"), *[""] * lines][:lines]
     if isnan(value):
-        return Text("\n".join([MISSING, *notes]), "dim")
+        return Text("\n".join(line.center(width) for line in [MISSING, *notes]), "dim")
     level = scale.place(value, 101) / 100
     red, green, blue = (int(np.interp(level, (0, 0.5, 1), channel)) for channel in BLUES.T)
     ink = "#ffffff" if level > 0.68 else "#000000"

@@ -54,8 +54,8 @@ class _Canvas:
 
 
 def line_chart(figure: Lines, width: int) -> Iterator[Text]:
-    drawn = [series for series in figure.drawable() if len(series.x)]
-    if not drawn:
+    drawn = figure.drawable()
+    if not any(len(series.x) for series in drawn):
         yield Text("Nothing to draw yet.", "dim")
         return
     x = Axis.covering(np.concatenate([s.x for s in drawn]), figure.log_x)
@@ -84,7 +84,10 @@ def line_chart(figure: Lines, width: int) -> Iterator[Text]:
         line.rstrip()
         yield line
     yield from _x_axis(canvas, margin, figure)
-    keys = [Text.assemble((m, c), f" {printable(s.label)}") for s, m, c in styled]
+    keys = [
+        Text.assemble((m, c), f" {printable(s.label)}", "" if len(s.x) else " (no values)")
+        for s, m, c in styled
+    ]
     keys += [Text(f"┄ {printable(label)}", "dim") for label in figure.rules]
     if len(keys) > 1:
         yield from _flow(keys, width)

@@ -57,8 +57,9 @@ def save(runs: Sequence[Run], path: Path, *, title: str = "", command: str = "")
     check_path(path)
     if path.suffix.lower() == ".md":
         old = read_text(path).text if path.is_file() and path.stat().st_size else ""
-        before, rest = old.split(BEGIN, 1) if BEGIN in old else (old, "")
-        text = f"{before}{BEGIN}\n{markdown(runs)}{END}{rest.partition(END)[2] or chr(10)}"
+        marked = re.fullmatch(f"(.*){BEGIN}.*?{END}(.*)", old, re.DOTALL)
+        before, after = marked.groups() if marked else (old, "\n")
+        text = f"{before}{BEGIN}\n{markdown(runs)}{END}{after}"
     else:
         text = page(runs, title=title, command=command)
     with saving(path) as file:

@@ -142,7 +142,7 @@ def _heat_map(figure: HeatMap, sheet: Sheet) -> None:
         values, cmap="Blues", vmin=scale.low, vmax=scale.high, edgecolor="white", linewidth=1
     )
     for (row, column), value in np.ndenumerate(values.filled(np.nan)):
-        ink = "white" if not np.isnan(value) and scale.place(value, 101) > 60 else "black"
+        ink = "white" if not np.isnan(value) and scale.place(value, 101) > 65 else "black"
         x, y = column + 0.5, row + (0.3 if detailed else 0.5)
         axes.text(x, y, heat_label(value), ha="center", va="center", color=ink, weight="bold")
         detail = printable(figure.details[row][column], lines=True)

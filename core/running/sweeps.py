@@ -40,6 +40,7 @@ def combine(study: Study, reports: Reports) -> Report:
 
 def tables(reports: Reports, top: int = 40) -> Iterator[Table]:
     """Every measure and every verdict, at each point."""
+    as_typed = dict.fromkeys(reports[0][0].values, ".10g")
     order = list(dict.fromkeys(m.name for _, report in reports for m in report.measures))
     measures = [
         _beside(point, {"measure": m.name, **m.estimate.columns("value")})
@@ -48,7 +49,7 @@ def tables(reports: Reports, top: int = 40) -> Iterator[Table]:
     ]
     if measures:
         measures.sort(key=lambda row: order.index(row["measure"]))
-        yield Table("measures", "Headline measures", measures, top=top)
+        yield Table("measures", "Headline measures", measures, top=top, formats=as_typed)
     verdicts = [
         _beside(point, {"claim": claim.id, "verdict": claim.verdict, "ours": claim.ours})
         for point, report in reports
@@ -56,7 +57,13 @@ def tables(reports: Reports, top: int = 40) -> Iterator[Table]:
         if claim.verdict != Verdict.NOT_TESTED
     ]
     if verdicts:
-        yield Table("verdicts", "Claims, wherever the settings test them", verdicts, top=top)
+        yield Table(
+            "verdicts",
+            "Claims, wherever the settings test them",
+            verdicts,
+            top=top,
+            formats=as_typed,
+        )
 
 
 def stacked(reports: Reports, taken: set[str]) -> Iterator[Table]:

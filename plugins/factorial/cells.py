@@ -50,10 +50,6 @@ class Crossing(NamedTuple):
     low: float
     high: float
 
-    def __str__(self) -> str:
-        at, low, high = ("beyond the range" if x in (0, np.inf) else f"{x:.2g}" for x in self)
-        return f"at {at} [{low}, {high}]".replace("at beyond", "beyond")
-
 
 class Cells:
     def __init__(self, rows: Rows, sizes: Sequence[int], criteria: Sequence[float]) -> None:
@@ -98,6 +94,14 @@ class Cells:
         draws = np.random.default_rng(seed).normal(lead, error, (2000, len(lead)))
         low, high = np.quantile(_crossings(levels, draws), [0.025, 0.975], method="nearest")
         return Crossing(float(_crossings(levels, lead[None])[0]), float(low), float(high))
+
+    def where(self, crossing: Crossing) -> str:
+        run = [criterion for criterion in self.criteria if criterion > 0]
+        beyond = {0: f"below {run[-1]:.2g}", np.inf: f"above {run[0]:.2g}"}
+        at, low, high = (beyond.get(x, f"{x:.2g}") for x in crossing)
+        return (
+            f"{at + ', if at all' if crossing.criterion in beyond else 'at ' + at} [{low}, {high}]"
+        )
 
 
 def _crossings(levels: Array, leads: Array) -> Array:

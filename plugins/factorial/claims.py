@@ -179,7 +179,7 @@ def _about_the_curves(cells: Cells, seed: int) -> Iterator[Claim]:
         at, low, high = (np.log(within_range / paper) / np.log(CRITERIA[0] / early)).tolist()
         steps = Estimate(at, low, high, len(cells.rows))
         found = all_of(above(steps, -1), below(steps, 1))
-        return replace(found, ours=f"they cross {where}, {steps.brief()} steps from it")
+        return replace(found, ours=f"they cross {cells.where(where)}; {steps.brief()} steps away")
 
     yield Claim(
         "crossover",

@@ -23,6 +23,7 @@ CURVES = {
     "medium input, high target": ("medium", "high"),
 }
 PAPER_FIGURES = {4: 1, 8: 3}  # by size
+FEWEST_SURVIVORS = 0.1
 
 
 def headlines(cells: Cells) -> Iterator[Result]:
@@ -53,24 +54,35 @@ def figures(cells: Cells, seed: int) -> Iterator[Result]:
 
 
 def _similarity_map(cells: Cells, size: int) -> HeatMap:
+    grid = [[cells((row, column), size, cells.strictest) for column in LEVELS] for row in LEVELS]
+    counted = np.concatenate([cell.counted for row in grid for cell in row])
+    # A map of a handful of survivors would mislead, so then it is of every network.
+    of_all = cells.counted.any() and counted.sum() < FEWEST_SURVIVORS * len(counted)
+
+    def shown(cell: Cell) -> assim.Estimate:
+        return cell.mean_of_all if of_all else cell.mean
+
     def details(cell: Cell) -> str:
-        lines = [cell.mean.brief().partition(" ")[2], f"n {cell.mean.n:,}"]
-        if cell.given_up and cells.counted.any():
+        lines = [shown(cell).brief().partition(" ")[2], f"n {shown(cell).n:,}"]
+        if of_all:
+            lines.append(f"{cell.mean.n:,} converged")
+        elif cell.given_up and cells.counted.any():
             lines.append(f"all {len(cell.values):,}: {cell.values.mean():.2f}")
         return "\n".join(lines)
 
-    grid = [[cells((row, column), size, cells.strictest) for column in LEVELS] for row in LEVELS]
     number, prior = PAPER_FIGURES.get(size), f"{a_priori(size):.2f}"
     title = f"Assimilation at size {size}, criterion {cells.strictest:.2g} (a priori rate {prior})"
     note = "The mean of the networks that converged, with its 95% interval and n."
-    if any(cell.given_up for row in grid for cell in row):
+    if of_all:
+        note = "Hardly any converged, so this is the mean of all networks, given up or not."
+    elif not counted.all():
         note += " “All” takes in those given up; the table “cells” has its intervals."
     return HeatMap(
         f"figure_{number}" if number else f"size_{size}",
         f"Figure {number}: {title}" if number else title,
         LEVELS,
         LEVELS,
-        [[cell.mean.value for cell in row] for row in grid],
+        [[shown(cell).value for cell in row] for row in grid],
         details=[[details(cell) for cell in row] for row in grid],
         row_label="input similarity",
         column_label="target similarity",
@@ -111,8 +123,8 @@ def _figure_2(cells: Cells, size: int, seed: int) -> Iterator[Result]:
     medium = cells.crossing(size, seed, ("high", "medium"), ("medium", "high"))
     if alone and medium and cells.rows.complete:
         yield Note(
-            f"The input-alone and target-alone curves cross {alone}; with the other similarity "
-            f"medium, {medium}. The paper's cross just above 0.001."
+            f"The input-alone and target-alone curves cross {cells.where(alone)}; with the other "
+            f"similarity medium, {cells.where(medium)}. The paper's cross just above 0.001."
         )
 
 

@@ -31,6 +31,7 @@ def test_each_dont_care_stands_beside_both_predictions(workspace):
     assert row["mean"] == pytest.approx(run.rows["a / out3"].mean())
     assert (run.rows["error"] <= 0.01).all()
 
+    assert "own input" in refused("export", "last", "--out", "t.csv")
     (workspace / "t.csv").unlink()
     assert cli("show", "last").out == answer.out
     assert "is gone" in refused("show", "last", "--trial", 0)
