@@ -8,6 +8,7 @@ import typer
 
 from assim.cli.console import say
 from assim.cli.options import Id, Ids
+from assim.core.drawing.words import counted
 from assim.core.errors import InputError, unknown
 from assim.core.history import export as exporting
 from assim.core.history.store import History
@@ -34,7 +35,7 @@ def export(
     run = History().open(id)
     if figure is None and out.suffix.lower().lstrip(".") not in PICTURES:
         count = exporting.export(run, out, table)
-        say(f"Wrote {count:,} rows to {out}")
+        say(f"Wrote {counted(count, 'row')} to {out}")
     elif table is not None:
         raise InputError("A table goes to a .csv or .jsonl file, and without --figure.")
     elif figure is None and len(run.figures) != 1:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from assim.cli.console import err, say
-from assim.core.drawing.words import duration, title_of
+from assim.core.drawing.words import counted, duration, title_of
 from assim.core.errors import RunError
 from assim.core.history.record import Record
 from assim.core.running.owner import Watcher
@@ -36,8 +36,8 @@ def watching() -> Iterator[Watcher]:
         nonlocal id, logged
         progress = record.progress
         if not id:
-            id = record.id
-            say(f"Run {id}: {title_of(record)}, {progress.total:,} trials, seed {record.seed}")
+            id, trials = record.id, counted(progress.total, "trial")
+            say(f"Run {id}: {title_of(record)}, {trials}, seed {record.seed}")
         state = f"{progress.trials:,} of {progress.total:,} trials"
         if progress.trials == progress.total:
             state = "working out the results"

@@ -49,5 +49,5 @@ def print_report(report: Report) -> None:
             out.print()
             out.print(Drawn(item))
     if unseen:
-        names = ", ".join(f"{table.name} ({len(table):,} rows)" for table in unseen)
+        names = ", ".join(f"{table.name} ({words.counted(len(table), 'row')})" for table in unseen)
         out.print(Text(printable(f"\nMore tables, for export --table: {names}", lines=True), "dim"))

@@ -14,7 +14,7 @@ from assim.cli.options import HOST, Cluster, Id, Jobs, Json, Label, pairs
 from assim.cli.progress import stopped, watching
 from assim.cli.results import print_run
 from assim.core.drawing.terminal import claims_summary, claims_table
-from assim.core.drawing.words import printable
+from assim.core.drawing.words import counted, printable
 from assim.core.errors import RunError
 from assim.core.experiment.base import Experiment, Settings
 from assim.core.experiment.parameters import typed_form
@@ -226,7 +226,6 @@ def _print_size(plan: Plan, as_json: bool) -> None:
     out.print(printable(plan.study.command), soft_wrap=True)
     for name, values in varied.items():
         out.print(printable(f"  {name}: {', '.join(map(typed_form, values))}"))
+    chunks = counted(len(plan.chunks), "chunk")
     points = f"{size['points']:,} combinations of settings, " if varied else ""
-    out.print(
-        f"{points}{size['trials']:,} trials in {size['chunks']:,} chunks. Nothing was trained."
-    )
+    out.print(f"{points}{counted(plan.trials, 'trial')} in {chunks}. Nothing was trained.")

@@ -46,6 +46,10 @@ def number(value: Cell) -> str:
     return printable(value)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return MISSING
@@ -140,7 +144,9 @@ def cut_note(table: Table) -> str:
     """Says which rows are not drawn, and how to get them."""
     if len(table) <= table.top:
         return ""
-    shown = f"The first {table.top} of {len(table):,} rows" if table.top else f"{len(table):,} rows"
+    shown = (
+        f"The first {table.top} of {len(table):,} rows" if table.top else counted(len(table), "row")
+    )
     return f"{shown}; export them all with --table {printable(table.name)}."
 
 

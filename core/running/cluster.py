@@ -1,11 +1,13 @@
 """Running chunks on a Dask cluster."""
 
+import asyncio
 import logging
 import pickle
 import queue
 import time
 import uuid
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -32,6 +34,8 @@ class Cluster:
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address = address
         try:
+            with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has a loop already
+                thread.submit(asyncio.run, _knock(address)).result()
             self._client: Any = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False
             )
@@ -88,6 +92,15 @@ class Cluster:
 
     def close(self) -> None:
         self._client.close(timeout=CONNECT_SECONDS)
+
+
+async def _knock(address: str) -> None:
+    """A `Client` that fails to connect lingers until exit, and then prints a traceback."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    options = Security().get_connection_args("client")
+    await (await connect(address, timeout=CONNECT_SECONDS, **options)).close()
 
 
 def _remote_functions() -> tuple[Callable[[str], str], Callable[[str, bytes, str], Any]]:

@@ -68,10 +68,8 @@ def _overall(claim: Judgement, readings: Readings) -> Judgement:
     if not readings:
         return claim
     counts, verdicts = _counts(readings), {found.verdict for _, found in readings}
-    ours = (
-        "holds under {held} of {of} readings; fails under {failed}; {undecided} undecided".format(
-            **counts
-        )
+    ours = "holds under {held} of {of} readings ({failed} fail, {undecided} undecided)".format(
+        **counts
     )
     verdict = verdicts.pop() if len(verdicts) == 1 else Verdict.UNDECIDED
     return Judgement(claim.id, claim.statement, claim.paper, ours, verdict)

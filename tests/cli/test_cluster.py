@@ -125,7 +125,10 @@ def test_an_unreachable_scheduler_is_refused():
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # ours, and not listening
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        assert "No Dask scheduler answers" in refused("run", "xor", "--cluster", address)
+        process = spawn("run", "xor", "--cluster", address)
+        (line,) = process.communicate(timeout=90)[1].splitlines()
+    assert (process.returncode, History().ids()) == (2, [])
+    assert f"No Dask scheduler answers at {address}" in line
 
 
 def test_without_dask_it_says_how_to_get_it(monkeypatch):
