@@ -97,7 +97,7 @@ class Cluster:
 async def _knock(address: str) -> None:
     """A `Client` that fails to connect lingers until exit, and then prints a traceback."""
     from distributed import Security
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     options = Security().get_connection_args("client")
     await (await connect(address, timeout=CONNECT_SECONDS, **options)).close()
