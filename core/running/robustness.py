@@ -1,7 +1,7 @@
 """A robustness report: how often each claim holds over the readings, and what decides it."""
 
 from collections import Counter
-from math import isnan, nan
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -99,24 +99,13 @@ def _curve(id: str, readings: Readings, axes: dict[str, list[Any]]) -> Specifica
     ordered = sorted(readings, key=height)
     claims = [claim for _, claim in ordered]
     thresholds = {claim.threshold for claim in claims if claim.threshold is not None}
-    # A claim's parts may be measured against different thresholds: then show the distance from it.
-    apart = len(thresholds) > 1
-    values, low, high = np.array(
-        [
-            np.array([e.value, e.low, e.high]) - ((claim.threshold or 0) if apart else 0)
-            if (e := claim.estimate)
-            else [nan] * 3
-            for claim in claims
-        ]
-    ).T
+    estimates = [claim.estimate or sweeps.NOTHING for claim in claims]
+    values, low, high = np.array([(e.value, e.low, e.high) for e in estimates]).T
     settings = {
         f"{name} {typed_form(value)}": [point.values[name] == value for point, _ in ordered]
         for name, levels in axes.items()
         for value in levels
     }
-    drawn = (
-        "the distance of its weakest part from that part's threshold" if apart else "its estimate"
-    )
     return SpecificationCurve(
         f"specification_{id}",
         f"Specification curve: {id}",
@@ -125,7 +114,7 @@ def _curve(id: str, readings: Readings, axes: dict[str, list[Any]]) -> Specifica
         high,
         [str(claim.verdict) for claim in claims],
         settings,
-        0.0 if apart else next(iter(thresholds), None),
-        note=f"{claims[0].statement} Each column is one reading: {drawn}, "
-        "its verdict and its settings.",
+        thresholds.pop() if len(thresholds) == 1 else None,
+        note=f"{claims[0].statement} Each column is one reading. For a claim with several parts, "
+        "the estimate is how far its weakest part is on the paper's side.",
     )

@@ -26,6 +26,7 @@ class Finding:
     ours: str
     estimate: Estimate | None = None
     threshold: float | None = None
+    margin: Estimate | None = None  # for a direction: how far it is on the paper's side
 
 
 def holds(truth: bool, ours: str) -> Finding:
@@ -35,21 +36,21 @@ def holds(truth: bool, ours: str) -> Finding:
 
 def above(estimate: Estimate, threshold: float, label: str = "") -> Finding:
     """Replicated if the whole interval is above `threshold`, and not if it is all below."""
-    return _direction(
-        estimate.low > threshold, estimate.high < threshold, estimate, threshold, label
-    )
+    return _direction(estimate, threshold, 1, label)
 
 
 def below(estimate: Estimate, threshold: float, label: str = "") -> Finding:
     """Replicated if the whole interval is below `threshold`, and not if it is all above."""
-    return _direction(
-        estimate.high < threshold, estimate.low > threshold, estimate, threshold, label
+    return _direction(estimate, threshold, -1, label)
+
+
+def _direction(estimate: Estimate, threshold: float, side: int, label: str) -> Finding:
+    low, high = sorted(side * (end - threshold) for end in (estimate.low, estimate.high))
+    margin = Estimate(side * (estimate.value - threshold), low, high, estimate.n)
+    verdict = (
+        Verdict.REPLICATED if low > 0 else Verdict.NOT_REPLICATED if high < 0 else Verdict.UNDECIDED
     )
-
-
-def _direction(yes: bool, no: bool, estimate: Estimate, threshold: float, label: str) -> Finding:
-    verdict = Verdict.REPLICATED if yes else Verdict.NOT_REPLICATED if no else Verdict.UNDECIDED
-    return Finding(verdict, f"{label} {estimate}".strip(), estimate, threshold)
+    return Finding(verdict, f"{label} {estimate}".strip(), estimate, threshold, margin)
 
 
 def matches(
@@ -83,7 +84,7 @@ def prediction_range(estimate: Estimate, size: int) -> tuple[float, float]:
 
 
 def all_of(*parts: Finding) -> Finding:
-    """A claim with several parts holds only if every part does. Its figure is its weakest part."""
+    """Holds only if every part does. Its estimate is the margin of its weakest part."""
     worst_first = [
         Verdict.NOT_REPLICATED,
         Verdict.NOT_TESTED,
@@ -92,8 +93,9 @@ def all_of(*parts: Finding) -> Finding:
     ]
 
     def strength(part: Finding) -> tuple[int, float]:
-        if part.estimate is None or part.threshold is None:
-            return worst_first.index(part.verdict), inf
-        return worst_first.index(part.verdict), abs(part.estimate.value - part.threshold)
+        return worst_first.index(part.verdict), part.margin.value if part.margin else inf
 
-    return replace(min(parts, key=strength), ours="; ".join(part.ours for part in parts))
+    weakest, ours = min(parts, key=strength), "; ".join(part.ours for part in parts)
+    return Finding(
+        weakest.verdict, ours, weakest.margin, 0.0 if weakest.margin else None, weakest.margin
+    )

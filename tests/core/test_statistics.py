@@ -91,6 +91,15 @@ def test_a_claim_holds_only_if_every_part_does():
     )
 
 
+def test_the_weakest_part_is_measured_towards_the_papers_side():
+    estimate = Estimate(0.3, 0.25, 0.4, 50)
+    found = assim.all_of(assim.above(estimate, 0), assim.below(estimate, 0.5))
+    margin = found.estimate
+    assert (margin.value, margin.low, margin.high, found.threshold) == pytest.approx(
+        (0.2, 0.1, 0.25, 0)
+    )
+
+
 def test_hypotheses_skip_dont_cares_and_average_over_ties():
     targets = np.array([[np.nan, 1, 1], [0, 1, 0], [1, 0, 1], [np.nan, 1, 1], [1, np.nan, 0]])
     apart = assim.distances(targets, 0)
