@@ -1,9 +1,14 @@
 """From an experiment and its rows to a report with verdicts."""
 
-from assim.core.errors import RunError
-from assim.core.experiment.base import Experiment
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from assim.core.errors import InputError, RunError
+from assim.core.experiment.base import Experiment, Settings
 from assim.core.experiment.blame import blaming
 from assim.core.experiment.commands import command
+from assim.core.experiment.project import Project
 from assim.core.results.claims import Claim, Judgement
 from assim.core.results.report import FIGURES, Measure, Note, Passage, Report
 from assim.core.results.rows import Rows
@@ -13,11 +18,12 @@ from assim.core.statistics.verdicts import Verdict
 
 def make_report(experiment: Experiment, rows: Rows) -> Report:
     report = Report(partial=not rows.complete)
+    usual = cache(lambda: _project_settings(type(experiment)))
     with blaming():
         for result in experiment.report(rows) or ():
             if isinstance(result, Claim):
                 if rows.complete:
-                    report.claims.append(judge(experiment, result))
+                    report.claims.append(judge(experiment, result, usual))
             elif isinstance(result, Measure):
                 report.measures.append(result)
             elif isinstance(result, Table | Passage | Note) or type(result) in FIGURES:
@@ -36,24 +42,29 @@ def make_report(experiment: Experiment, rows: Rows) -> Report:
     return report
 
 
-def judge(experiment: Experiment, claim: Claim) -> Judgement:
+def judge(experiment: Experiment, claim: Claim, usual: Callable[[], Settings]) -> Judgement:
     needs = {name: experiment.parameter(name).parse(value) for name, value in claim.needs.items()}
-    met = all(
-        set(value) <= set(getattr(experiment, name))
-        if isinstance(value, tuple)
-        else getattr(experiment, name) == value
-        for name, value in needs.items()
-    )
     words = (claim.id, claim.statement, claim.paper)
-    if met and not claim.missing:
+    if not claim.missing and not _unmet(needs, experiment.settings):
         found = claim.test()
         return Judgement(*words, found.ours, found.verdict, "", found.estimate, found.threshold)
-    # Name each setting that is not the default, and each that this run got wrong: it may have
-    # come from experiments.toml, and would again.
-    wanted = {
-        name: value
-        for name, value in needs.items()
-        if not value == experiment.parameters[name].default == getattr(experiment, name)
-    }
-    how = command(type(experiment), wanted | dict(claim.missing))
-    return Judgement(*words, "", Verdict.NOT_TESTED, how)
+    # The command must work with the built-in defaults, and under this project's own.
+    kind = type(experiment)
+    defaults = {name: parameter.default for name, parameter in kind.parameters.items()}
+    wanted = _unmet(needs, defaults) | _unmet(needs, {**defaults, **usual()})
+    return Judgement(*words, "", Verdict.NOT_TESTED, command(kind, wanted | dict(claim.missing)))
+
+
+def _project_settings(kind: type[Experiment]) -> Settings:
+    try:
+        return Project.nearest().settings(kind)
+    except InputError:  # a mistake made there since the run began must not fail it
+        return {}
+
+
+def _unmet(needs: Settings, settings: Settings) -> dict[str, Any]:
+    def met(need: Any, value: Any) -> bool:
+        both_lists = isinstance(need, tuple) and isinstance(value, tuple)
+        return set(need) <= set(value) if both_lists else bool(need == value)
+
+    return {name: need for name, need in needs.items() if not met(need, settings[name])}

@@ -41,9 +41,10 @@ def test_figures_1_and_3_agree_with_the_reference():
         "figure_1": [[0.95, 0.76, 0.35], [0.89, 0.26, 0.03], [0.60, 0.06, 0.00]],
         "figure_3": [[0.96, 0.72, 0.04], [0.92, 0.12, 0.00], [0.67, 0.00, 0.00]],
     }
-    for name, reference in references.items():
+    # Three standard errors of a difference, at an sd of 0.38. Half of size 8 is given up.
+    for (name, reference), limit in zip(references.items(), (0.18, 0.28), strict=True):
         gaps = np.abs(np.array(run.figures[name].values) - reference)
-        assert gaps.max() < 0.16  # three standard errors, at an sd of 0.38 and 50 survivors
+        assert gaps.max() < limit
         assert gaps.mean() < 0.05
     assert run.rows.where(size=4)["converged"].mean() > 0.99
     assert run.rows.where(size=8)["converged"].mean() == pytest.approx(0.5, abs=0.08)
