@@ -1,8 +1,21 @@
 """`assim tui`."""
 
+import sys
+from typing import Annotated
 
-def tui() -> None:
+import typer
+
+from assim.core.errors import InputError
+
+
+def tui(
+    light: Annotated[bool, typer.Option("--light", help="Start in the light theme.")] = False,
+) -> None:
     """Open the dashboard: start, watch, read and compare runs."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("The dashboard needs a terminal. In a script, use: assim history --json")
     from assim.tui.app import Dashboard
 
-    Dashboard().run()
+    dashboard = Dashboard(light=light)
+    dashboard.run()
+    raise typer.Exit(dashboard.return_code or 0)

@@ -1,7 +1,54 @@
 """The dashboard."""
 
-from textual.app import App
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from assim.core.history.store import History
+from assim.tui import themes
+from assim.tui.dialogs.help import Help
+from assim.tui.home import WIDE, Home
 
 
 class Dashboard(App[None]):
-    pass
+    TITLE = "assim"
+    CSS_PATH = "dashboard.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-low"), (40, "-roomy")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,f1", "help", "Help", show=False, tooltip="The keys and the signs"),
+        Binding("t", "light_or_dark", "Light or dark", show=False, tooltip="Change the theme"),
+        Binding("q", "quit", "Quit", show=False, tooltip="Runs keep going"),
+    ]
+
+    def __init__(self, history: History | None = None, *, light: bool = False) -> None:
+        super().__init__()
+        self.history = history or History()
+        self.animation_level = "none"
+        self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_INKS, themes.LIGHT_INKS
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        self.theme = (themes.LIGHT if light else themes.DARK).name
+
+    def get_default_screen(self) -> Home:
+        self.home = Home(self.history)
+        return self.home
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node in (screen, self):
+            for binding in node.BINDINGS:
+                if not isinstance(binding, Binding) or not binding.tooltip:
+                    continue
+                if node.check_action(binding.action, ()):
+                    run = partial(self.run_action, binding.action, node)
+                    yield SystemCommand(binding.description, binding.tooltip, run)
+
+    def action_help(self) -> None:
+        self.push_screen(Help())
+
+    def action_light_or_dark(self) -> None:
+        self.theme = (themes.LIGHT if self.current_theme.dark else themes.DARK).name

@@ -1,0 +1,1 @@
+"""The right of the screen: one run, tab by tab."""

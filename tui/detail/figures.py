@@ -1,0 +1,33 @@
+"""The Figures tab: one figure at a time, as large as the pane."""
+
+from textual.app import ComposeResult
+
+from assim.core.drawing.terminal import Drawn
+from assim.core.results.figures import Lines
+from assim.tui.detail.line_plot import LinePlot
+from assim.tui.detail.pages import absence
+from assim.tui.detail.tabs import GalleryTab
+
+
+class FiguresTab(GalleryTab):
+    def __init__(self, number: int) -> None:
+        super().__init__(number, "Figures")
+        self.lines = LinePlot()
+        self.lines.display = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.picker, self.document, self.lines)
+
+    @property
+    def subject(self) -> str:
+        return f"figure:{self.chosen}"
+
+    def draw(self) -> None:
+        figures = self.reading.report.figures
+        self.list_titles({name: figure.title for name, figure in figures.items()})
+        figure = figures.get(self.chosen)
+        if isinstance(figure, Lines) and any(len(series.x) for series in figure.drawable()):
+            self.lines.show((self.reading.id, self.chosen), figure)
+            self.put_forward(self.lines)
+        else:
+            self.write(self.chosen, [Drawn(figure) if figure else absence(self.reading, "figures")])

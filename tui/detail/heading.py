@@ -1,0 +1,42 @@
+"""The lines above a run's tabs: what it is and how far it has got."""
+
+from rich.text import Text
+
+from assim.core.drawing import words
+from assim.core.history.record import Record
+from assim.tui.sources.index import UNREADABLE
+from assim.tui.sources.reading import Reading
+from assim.tui.widgets.status import progress_text, status_text, time_text
+
+DOT = Text(" · ", "dim")
+
+
+def heading(reading: Reading) -> Text:
+    if reading.run is None:
+        return Text.assemble((words.printable(reading.id), "bold"), "\n", status_text(UNREADABLE))
+    record, progress = reading.run.record, reading.run.record.progress
+    name = Text.assemble(
+        (words.title_of(record), "bold"),
+        "  ",
+        words.printable(record.label) or (words.printable(record.summary), "dim"),
+    )
+    state = [status_text(record.status)]
+    if record.status == "finished":
+        state[0].append(f" in {words.duration(progress.seconds)}")
+        state += [Text(words.tally(record.verdicts))]
+    else:
+        state[0] += Text(" ") + progress_text(record.status, progress.done, 20)
+        state += [Text(time_text(record.status, progress.seconds, progress.remaining))]
+        state += [Text("partial results", "bold yellow")]
+    return Text("\n").join([name, DOT.join(filter(None, state)), DOT.join(_counts(record))])
+
+
+def _counts(record: Record) -> list[Text]:
+    progress = record.progress
+    share = "" if record.status == "finished" else f"{progress.trials:,} of "
+    counts = [f"{share}{progress.total:,} trials"]
+    if progress.converged is not None:
+        counts += [f"{progress.converged:,} converged", f"{progress.given_up or 0:,} given up"]
+    if rate := progress.rate:
+        counts += [f"{rate:,.0f} trials/s" if rate >= 10 else f"{rate:.2g} trials/s"]
+    return [Text(count) for count in counts]

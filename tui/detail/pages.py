@@ -1,0 +1,141 @@
+"""What the tabs that are read from top to bottom say about a run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
+
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.table import Table as Grid
+from rich.text import Text
+
+from assim.core.drawing import words
+from assim.core.drawing.terminal import Drawn, claims_summary, claims_table, verdict_text
+from assim.core.drawing.words import printable
+from assim.core.history.record import Record
+from assim.core.results.claims import Judgement
+from assim.core.results.report import Drawable
+from assim.core.results.table import Table
+from assim.core.statistics.verdicts import Verdict
+from assim.tui.sources.reading import Reading
+
+Blocks = Iterator[RenderableType]
+UNFINISHED = {
+    "stopped": "This run was stopped.",
+    "interrupted": "This run's process died.",
+    "failed": "This run failed.",
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    """`Drawn`, except that a long table points to its tab and not to a command-line flag."""
+
+    item: Drawable
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        item = self.item
+        if isinstance(item, Table) and len(item) > item.top:
+            cut = f"The first {item.top} of {len(item):,} rows; the Tables tab has them all."
+            item = copy(item)
+            item.cells, item.note = item.cells[: item.top], f"{item.note} {cut}"
+        yield Drawn(item)
+
+
+def is_drawn(item: Drawable) -> bool:
+    return not isinstance(item, Table) or item.top > 0
+
+
+def absence(reading: Reading, things: str) -> Text:
+    """Why a tab has nothing to show."""
+    if reading.problem:
+        return Text(printable(reading.problem, lines=True), "red")
+    if reading.run and reading.run.status == "running":
+        return Text(f"No {things} yet. They appear as the first trials finish.", "dim")
+    return Text(f"This run has no {things}.", "dim")
+
+
+def results(reading: Reading) -> Blocks:
+    report = reading.report
+    if reading.run:
+        yield from _caveats(reading.run.record)
+    if tested := [claim for claim in report.claims if claim.verdict != Verdict.NOT_TESTED]:
+        yield _verdicts(tested)
+    yield from (Item(item) for item in report.items if is_drawn(item))
+    if more := [printable(table.name) for table in report.tables.values() if not table.top]:
+        yield Text(f"The Tables tab also has: {', '.join(more)}.", "dim")
+    if not report.items:
+        yield absence(reading, "results")
+
+
+def _caveats(record: Record) -> Blocks:
+    if record.status in UNFINISHED:
+        yield Text.assemble(
+            (UNFINISHED[record.status], "bold"),
+            " Its finished trials are kept. Press ",
+            ("u", "bold blue"),
+            " to resume it.",
+        )
+    if record.error:
+        yield Text(printable(record.error, lines=True), "red")
+    for warning in record.warnings:
+        yield Text.assemble(("Warning: ", "bold yellow"), printable(warning))
+
+
+def _verdicts(claims: Sequence[Judgement]) -> Grid:
+    grid = Grid.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for claim in claims:
+        grid.add_row(verdict_text(claim.verdict), Text(printable(claim.statement)))
+    return grid
+
+
+def claims(reading: Reading) -> Blocks:
+    run, judged = reading.run, reading.report.claims
+    if run is None or reading.problem:
+        yield absence(reading, "claims")
+    elif run.status != "finished":
+        yield Text("Claims are judged only when every trial has finished.", "dim")
+    elif judged:
+        if run.record.paper:
+            yield Text(printable(run.record.paper), "italic")
+        yield claims_summary(judged)
+        yield claims_table({"": judged})
+    else:
+        # A sweep or robustness run judges each claim many times, so its verdicts are in tables.
+        tables = [t for t in reading.report.tables.values() if "claim" in t.columns and t.top]
+        yield from map(Item, tables) if tables else [absence(reading, "claims")]
+
+
+def about(reading: Reading) -> Blocks:
+    if reading.run is None:
+        yield absence(reading, "record")
+        return
+    record = reading.run.record
+    yield _section("To reproduce it", Text(printable(record.command)), "y copies the command")
+    if record.error:
+        yield _section("Error", Text(printable(record.error, lines=True), "red"))
+    facts = {"id": record.id, "label": record.label, "question": record.summary}
+    facts |= {"paper": record.paper, "file": record.source or ""}
+    yield _section("Run", _pairs({name: printable(text) for name, text in facts.items() if text}))
+    varied = {n for levels in record.varied.values() for level in levels for n in level.settings}
+    remarks = dict.fromkeys(record.changed, "changed") | dict.fromkeys(varied, "varied")
+    yield _section("Settings", _pairs(words.all_settings(record), remarks))
+    provenance = words.provenance_lines(record)
+    if record.status == "running":
+        del provenance["took"]
+    yield _section("Provenance", _pairs(provenance))
+
+
+def _section(title: str, body: RenderableType, hint: str = "") -> Group:
+    return Group(Text.assemble((title, "bold"), "  ", (hint, "dim")), body)
+
+
+def _pairs(values: Mapping[str, str], remarks: Mapping[str, str] | None = None) -> Grid:
+    grid = Grid.grid(padding=(0, 2))
+    grid.add_column(style="dim", min_width=14, max_width=30, overflow="fold")
+    grid.add_column(overflow="fold")
+    for name, value in values.items():
+        remark = f"  ({remarks[name]})" if remarks and name in remarks else ""
+        grid.add_row(Text(printable(name)), Text.assemble(value or words.MISSING, (remark, "blue")))
+    return grid

@@ -1,0 +1,116 @@
+"""The Tables and Rows tabs: every row of each, whatever the other tabs leave out."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cache
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widgets import Static
+
+from assim.core.drawing.words import printable
+from assim.core.errors import RunError
+from assim.core.history.run import Run
+from assim.tui.detail.grid import CellGrid
+from assim.tui.detail.pages import absence
+from assim.tui.detail.tabs import GalleryTab, RunTab
+from assim.tui.sources.cells import Cells
+from assim.tui.widgets.follower import Follower
+
+
+@dataclass(frozen=True)
+class _Source:
+    subject: Hashable
+    read: Callable[[], Cells]
+    note: str
+
+
+class GridTab(RunTab):
+    """Reads and sorts its cells in a thread."""
+
+    def __init__(self, number: int, name: str) -> None:
+        super().__init__(number, name)
+        self.grid = CellGrid()
+        self.grid.display = False
+        self._caption = Static(classes="caption")
+        self._source: _Source | None = None
+        self._follower = Follower(self._arrange, self._present)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.document, self.grid, self._caption)
+
+    def on_mount(self) -> None:
+        self._follower.start(self)
+
+    def browse(self, name: str, read: Callable[[], Cells], note: str) -> None:
+        subject = (self.reading.id, name)
+        if self._source is None or subject != self._source.subject:
+            self.grid.sort = None
+        self._source = _Source(subject, cache(read), note)
+        self._follower.wake()
+
+    def excuse(self, text: Text) -> None:
+        self._source = None
+        self._caption.update(layout=False)
+        self.write(None, [text])
+
+    def _arrange(self) -> tuple[_Source, Cells | RunError] | None:
+        if (source := self._source) is None:
+            return None
+        try:
+            return source, source.read().sorted(self.grid.sort)
+        except RunError as error:
+            return source, error
+
+    def _present(self, found: tuple[_Source, Cells | RunError]) -> None:
+        source, cells = found
+        if self._source is None or source.subject != self._source.subject:
+            return
+        if isinstance(cells, RunError):
+            self.excuse(Text(printable(cells), "red"))
+        elif len(cells):
+            self.grid.show(source.subject, cells)
+            self.put_forward(self.grid)
+        else:
+            self.excuse(absence(self.reading, "rows here"))
+
+    def on_cell_grid_sort_asked(self) -> None:
+        self._follower.wake()
+
+    def on_cell_grid_moved(self) -> None:
+        if self._source:
+            caption = Text.assemble(self.grid.place, "  ", (printable(self._source.note), "dim"))
+            self._caption.update(caption, layout=False)
+
+
+class TablesTab(GridTab, GalleryTab):
+    def __init__(self, number: int) -> None:
+        super().__init__(number, "Tables")
+
+    def compose(self) -> ComposeResult:
+        yield self.picker
+        yield from super().compose()
+
+    @property
+    def subject(self) -> str:
+        return f"table:{self.chosen}"
+
+    def draw(self) -> None:
+        tables = self.reading.report.tables
+        self.list_titles({name: f"{table.title} ({name})" for name, table in tables.items()})
+        if (table := tables.get(self.chosen)) is None:
+            self.excuse(absence(self.reading, "tables"))
+        else:
+            self.browse(table.name, lambda: Cells.of_table(table), table.note)
+
+
+class RowsTab(GridTab):
+    def __init__(self, number: int) -> None:
+        super().__init__(number, "Rows")
+
+    def draw(self) -> None:
+        if (run := self.reading.run) is None:
+            self.excuse(absence(self.reading, "rows"))
+        else:
+            note = "One row for each finished trial. e exports them."
+            self.browse("", lambda: Cells.of_rows(Run(run.folder).rows), note)

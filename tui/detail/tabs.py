@@ -1,0 +1,96 @@
+"""What the tabs have in common: each draws a reading, and only while it is in front."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widget import Widget
+from textual.widgets import Select, TabPane
+
+from assim.core.drawing.words import printable
+from assim.tui.sources.reading import Reading
+from assim.tui.widgets.choice import Choice
+from assim.tui.widgets.document import Document
+
+
+class RunTab(TabPane):
+    def __init__(self, number: int, name: str) -> None:
+        super().__init__(f"[dim]{number}[/] {name}", id=name.lower())
+        self.document = Document()
+        self.body: Widget = self.document  # whichever part is on show, and takes the keys
+        self.reading = Reading("")
+
+    @property
+    def subject(self) -> str | None:
+        """The table or figure on show, as the export dialog calls it."""
+        return None
+
+    def offer(self, reading: Reading) -> None:
+        if reading.edition != self.reading.edition:
+            self.reading = reading
+            self.draw()
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def write(self, subject: Hashable, blocks: Iterable[RenderableType]) -> None:
+        self.document.show((self.reading.id, subject), list(blocks))
+        self.put_forward(self.document)
+
+    def put_forward(self, body: Widget) -> None:
+        if body is not self.body:
+            body.display = True
+            if self.body.has_focus:
+                self.screen.set_focus(body)
+            self.body.display = False
+            self.body = body
+
+
+class PageTab(RunTab):
+    def __init__(
+        self, number: int, name: str, page: Callable[[Reading], Iterable[RenderableType]]
+    ) -> None:
+        super().__init__(number, name)
+        self._page = page
+
+    def compose(self) -> ComposeResult:
+        yield self.document
+
+    def draw(self) -> None:
+        self.write(None, self._page(self.reading))
+
+
+class GalleryTab(RunTab):
+    """Shows one of several things, chosen from a list above it."""
+
+    def __init__(self, number: int, name: str) -> None:
+        super().__init__(number, name)
+        self.picker = Choice([("", "")], allow_blank=False, compact=True)
+        self.chosen = ""
+        self._titles: dict[str, str] = {}
+
+    def list_titles(self, titles: Mapping[str, str]) -> None:
+        """Offer these, by name. The choice is kept from run to run where it can be."""
+        self.picker.display = bool(titles)
+        self.chosen = self.chosen if self.chosen in titles else next(iter(titles), "")
+        with self.picker.prevent(Select.Changed):
+            if titles and titles != self._titles:
+                self.picker.set_options(
+                    (Text.assemble((f"{n}/{len(titles)}  ", "dim"), printable(title)), name)
+                    for n, (name, title) in enumerate(titles.items(), start=1)
+                )
+            if titles:
+                self.picker.value = self.chosen
+        self._titles = dict(titles)
+
+    def turn(self, by: int) -> None:
+        if names := list(self._titles):
+            self.chosen = names[(names.index(self.chosen) + by) % len(names)]
+            self.draw()
+
+    def on_select_changed(self, changed: Select.Changed) -> None:
+        if changed.value in self._titles and changed.value != self.chosen:
+            self.chosen = str(changed.value)
+            self.draw()
+            self.body.focus()

@@ -1,0 +1,50 @@
+"""Asking before runs are deleted."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup, Vertical
+from textual.widgets import Button, Footer, Static
+
+from assim.core.drawing.words import printable
+from assim.tui.dialogs.dialog import Dialog
+from assim.tui.sources.index import Entry
+
+NAMED = 8
+
+
+class ConfirmDelete(Dialog[bool]):
+    AUTO_FOCUS = "#keep"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "agree", "Delete"),
+        Binding("n", "close", "Keep"),
+        Binding("left,right", "app.focus_next", show=False),
+    ]
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        super().__init__()
+        self._entries = entries
+
+    def compose(self) -> ComposeResult:
+        count = len(self._entries)
+        lines = [
+            Text.assemble(
+                (printable(entry.id), "dim"), "  ", (entry.title, "bold"), "  ", entry.label
+            )
+            for entry in self._entries[:NAMED]
+        ]
+        lines += [Text(f"and {count - NAMED:,} more")] * (count > NAMED)
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = f"Delete {count:,} runs?" if count > 1 else "Delete this run?"
+            yield Static(Text("\n").join(lines), classes="lead one-line")
+            with HorizontalGroup(classes="closing"):
+                yield Static("This cannot be undone.")
+                yield Button("Keep", id="keep", compact=True, action="screen.close")
+                yield Button("Delete", "error", compact=True, action="screen.agree")
+        yield Footer(show_command_palette=False)
+
+    def action_agree(self) -> None:
+        self.close(True)

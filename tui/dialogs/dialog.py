@@ -1,0 +1,25 @@
+"""A screen in front of the dashboard, which Escape closes with no answer."""
+
+from typing import ClassVar, TypeVar
+
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Back")]
+
+    _answered = False
+
+    def close(self, answer: T | None) -> None:
+        """Slow work may answer after Escape has, or while the command palette is in front."""
+        if not self._answered:
+            self._answered = True
+            while self.app.screen is not self and self in self.app.screen_stack:
+                self.app.pop_screen()
+            self.dismiss(answer)
+
+    def action_close(self) -> None:
+        self.close(None)

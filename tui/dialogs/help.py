@@ -1,0 +1,81 @@
+"""The keys, and what the signs mean."""
+
+from typing import ClassVar
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Footer, Static
+
+from assim.core.drawing.terminal import verdict_text
+from assim.core.statistics.verdicts import Verdict
+from assim.tui.dialogs.dialog import Dialog
+from assim.tui.widgets.status import status_text
+
+KEYS = {
+    "Run experiments": {
+        "n": "Start an experiment",
+        "r": "Rerun the selected run, with changes",
+        "s, u": "Stop it, keeping its finished trials; resume it",
+        "d": "Delete it, or the marked runs, after asking",
+    },
+    "Find runs": {
+        "↑ ↓, j k": "Move; also Page Up, Page Down, Home and End",
+        "/": "Filter by experiment, label, status, setting or id",
+        "space, c": "Mark runs; compare them",
+        "enter, escape": "Open a run; go back, or clear the filter and the marks",
+    },
+    "Read results": {
+        "1 to 6": "Results, Claims, Figures, Tables, Rows, About",
+        "[ ]": "The previous or next figure or table",
+        "← →, enter": "Choose a table's column; sort by it",
+        "+ -, arrows, 0": "Zoom a plot of lines; pan it; reset it",
+        "i": "Hide or show its intervals",
+        "z": "Give the run the whole screen",
+        "e, w": "Export rows, a table or a figure; write the HTML report",
+        "y": "Copy the command that reproduces the run",
+    },
+    "The dashboard": {
+        "ctrl+p": "Search the commands",
+        "t": "Light or dark",
+        "q": "Quit. Runs keep going",
+    },
+}
+STATUSES = {
+    "running": "Its results are partial, and have no verdicts",
+    "finished": "Every trial is done",
+    "stopped": "Someone stopped it; it can be resumed",
+    "interrupted": "Its process died; it can be resumed",
+    "failed": "Its error is on the Results tab",
+    "unreadable": "Its files are damaged; it can be deleted",
+}
+VERDICTS = {
+    Verdict.REPLICATED: "The run bears out the paper's claim",
+    Verdict.NOT_REPLICATED: "The run goes against it",
+    Verdict.UNDECIDED: "The evidence is too weak to say; try more trials",
+    Verdict.NOT_TESTED: "It needs other settings, which the Claims tab gives",
+}
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "close", show=False)]
+
+    def compose(self) -> ComposeResult:
+        sections = {
+            title: [(Text(key, "bold blue"), does) for key, does in keys.items()]
+            for title, keys in KEYS.items()
+        }
+        sections["Statuses"] = [(status_text(name), means) for name, means in STATUSES.items()]
+        sections["Verdicts"] = [(verdict_text(name), means) for name, means in VERDICTS.items()]
+        with VerticalScroll(classes="dialog") as dialog:
+            dialog.border_title = "Help"
+            for title, lines in sections.items():
+                grid = Table.grid(padding=(0, 1))
+                grid.add_column(width=16)
+                for sign, meaning in lines:
+                    grid.add_row(sign, Text(meaning))
+                yield Static(Group(Text(title, "bold"), grid), classes="lead")
+        yield Footer(show_command_palette=False)

@@ -1,0 +1,260 @@
+"""The main screen: the runs beside the selected one, and what can be done to them."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, HorizontalGroup
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from assim.core.drawing.words import printable
+from assim.core.errors import InputError, RunError
+from assim.core.history.run import Run
+from assim.core.history.store import History
+from assim.tui.compare import CompareScreen
+from assim.tui.detail.pane import DetailPane
+from assim.tui.detail.tabs import GalleryTab
+from assim.tui.dialogs.confirm import ConfirmDelete
+from assim.tui.dialogs.saving import SaveDialog, exports, reports
+from assim.tui.runs.pane import RunsPane
+from assim.tui.sources import launching
+from assim.tui.start.draft import Draft
+from assim.tui.start.form import StartForm
+from assim.tui.start.picker import ExperimentPicker
+
+WIDE = 130  # columns
+RESUMABLE = {"stopped", "interrupted", "failed"}
+READABLE = {"running", "finished", *RESUMABLE}
+# The statuses of the selected run under which an action is offered.
+NEEDS = {
+    "stop": {"running"},
+    "resume": RESUMABLE,
+    **dict.fromkeys(("rerun", "export", "report", "copy"), READABLE),
+    **dict.fromkeys(("delete", "compare", "tab", "zoom"), READABLE | {"unreadable"}),
+}
+HINTS = (
+    "[@click=app.help][b]?[/] help[/]  [@click=app.command_palette][b]^p[/] commands[/]  "
+    "[@click=app.quit][b]q[/] quit[/]"
+)
+
+
+class Home(Screen[None]):
+    AUTO_FOCUS = "RunList"
+    # Those with a tooltip are also in the command palette.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "Back"),
+        Binding("right_square_bracket", "turn(1)", "Next", key_display="]"),
+        Binding("left_square_bracket", "turn(-1)", show=False),
+        Binding("n", "new", "New", tooltip="Start an experiment"),
+        Binding("s", "stop", "Stop", tooltip="Stop this run, keeping its finished trials"),
+        Binding("u", "resume", "Resume", tooltip="Carry on from this run's finished trials"),
+        Binding("r", "rerun", "Rerun", tooltip="Start this run again, with changes"),
+        Binding("c", "compare", "Compare", tooltip="Put the marked runs side by side"),
+        Binding("e", "export", "Export", tooltip="Write rows, a table or a figure to a file"),
+        Binding("w", "report", "Report", tooltip="Save the HTML report"),
+        Binding("d", "delete", "Delete", tooltip="Delete this run, or the marked ones"),
+        Binding("slash", "filter", "Filter", show=False, tooltip="Find runs by typing"),
+        Binding("y", "copy", "Copy", show=False, tooltip="Copy the command for this run"),
+        Binding("z", "zoom", "Zoom", show=False, tooltip="Give this run the whole screen"),
+        *(Binding(str(number), f"tab({number})", show=False) for number in range(1, 7)),
+    ]
+
+    def __init__(self, history: History) -> None:
+        super().__init__()
+        self.history = history
+        self.runs, self.detail = RunsPane(history), DetailPane(history)
+        self._status: str | None = None
+        self._reading = self._zoomed = False
+
+    def compose(self) -> ComposeResult:
+        with HorizontalGroup(id="masthead"):
+            yield Static("[b]assim[/]  [dim]a laboratory for small neural networks[/]", id="brand")
+            yield Static(HINTS, id="hints")
+        yield Horizontal(self.runs, self.detail)
+        yield Footer(show_command_palette=False, compact=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "back":
+            runs = self.runs
+            return not runs.list.has_focus or bool(runs.filter.value or runs.list.marked)
+        if action == "turn":
+            return isinstance(self.detail.tab, GalleryTab)
+        return action not in NEEDS or self._status in NEEDS[action]
+
+    def tell(self, message: object, severity: SeverityLevel = "information") -> None:
+        seconds = 12 if severity == "error" else 4
+        self.notify(
+            printable(message, lines=True), severity=severity, timeout=seconds, markup=False
+        )
+
+    # Moving about
+
+    def on_run_list_changed(self) -> None:
+        runs = self.runs.list
+        self.detail.follow(runs.selected)
+        if runs.selected is None and self._reading:
+            self._show_list()
+        status = runs.entry.status if runs.entry else None
+        if status != self._status:
+            self._status = status
+            self.refresh_bindings()
+
+    def on_run_list_opened(self) -> None:
+        if self.runs.list.selected:
+            self._show_run()
+
+    def on_detail_pane_turned(self) -> None:
+        self.refresh_bindings()
+        if self._reading:
+            self._show_run()
+
+    def on_descendant_focus(self) -> None:
+        if self.focused:
+            self._reading = self.detail in self.focused.ancestors
+            self._share_screen()
+
+    def on_resize(self) -> None:
+        self._share_screen()
+
+    def _share_screen(self) -> None:
+        """Without room for both panes, the one with the keys is shown."""
+        both = self.size.width >= WIDE and not self._zoomed
+        for pane, active in ((self.runs, not self._reading), (self.detail, self._reading)):
+            pane.display = both or active
+            if pane.has_class("-active") != active:
+                # Only the frame changes, and restyling all that is inside it takes too long.
+                pane.set_class(active, "-active", update=False)
+                self.app.stylesheet.apply(pane)
+
+    def _show_run(self) -> None:
+        self._reading = True
+        self._share_screen()
+        self.set_focus(self.detail.tab.body)
+
+    def _show_list(self) -> None:
+        self._reading = self._zoomed = False
+        self._share_screen()
+        self.set_focus(self.runs.list)
+
+    def action_tab(self, number: int) -> None:
+        self.detail.turn_to(number)
+        self._show_run()
+
+    def action_turn(self, by: int) -> None:
+        if isinstance(self.detail.tab, GalleryTab):
+            self.detail.tab.turn(by)
+
+    def action_zoom(self) -> None:
+        self._zoomed = not self._zoomed
+        self._show_run()
+
+    def action_filter(self) -> None:
+        self._show_list()
+        self.set_focus(self.runs.filter)
+
+    def action_back(self) -> None:
+        if self._reading:
+            pass
+        elif self.runs.filter.value:
+            self.runs.filter.clear()
+        elif self.runs.list.has_focus:
+            self.runs.list.clear_marks()
+        self._show_list()
+
+    # Acting on runs
+
+    @property
+    def _targets(self) -> list[str]:
+        """The marked runs, or else the selected one."""
+        return list(self.runs.list.marked) or [self.runs.list.selected or ""]
+
+    def _folders(self, ids: list[str]) -> list[Path]:
+        return [self.history.runs / id for id in ids]
+
+    async def _open_selected(self) -> Run:
+        return await asyncio.to_thread(Run, self.history.runs / (self.runs.list.selected or ""))
+
+    @work
+    async def action_new(self) -> None:
+        if draft := await self.app.push_screen_wait(ExperimentPicker()):
+            await self._fill_in(draft)
+
+    @work
+    async def action_rerun(self) -> None:
+        with self._explaining():
+            run = await self._open_selected()
+            await self._fill_in(await asyncio.to_thread(Draft.repeating, run.record))
+
+    async def _fill_in(self, draft: Draft) -> None:
+        if id := await self.app.push_screen_wait(StartForm(self.history, draft)):
+            self.runs.filter.clear()
+            self.runs.list.go_to(id)
+            self.action_tab(1)
+
+    @work
+    async def action_stop(self) -> None:
+        with self._explaining():
+            run = await asyncio.to_thread(self.history.stop, self.runs.list.selected or "", 0)
+            self.tell(f"Stopping run {run.id}. It keeps its finished trials.")
+
+    @work
+    async def action_resume(self) -> None:
+        id = self.runs.list.selected or ""
+        self.tell(f"Resuming run {id}…")
+        with self._explaining():
+            await launching.resume(self.history, id)
+
+    @work
+    async def action_delete(self) -> None:
+        entries = [self.runs.list.listing.entries[id] for id in self._targets]
+        if await self.app.push_screen_wait(ConfirmDelete(entries)):
+            for entry in entries:
+                with self._explaining():
+                    await asyncio.to_thread(self.history.delete, entry.id)
+            self.runs.list.look_again()
+
+    def action_compare(self) -> None:
+        ids = self._targets
+        if len(ids) == 1:
+            ids = list(dict.fromkeys([*ids, self.runs.list.selected or ""]))
+        if len(ids) < 2:
+            self.tell("Mark two or more runs with the space bar, then press c.")
+        else:
+            self.app.push_screen(CompareScreen(self._folders(ids)))
+
+    @work
+    async def action_export(self) -> None:
+        with self._explaining():
+            run = await self._open_selected()
+            things = await asyncio.to_thread(lambda: exports(run, run.report))
+            title = "Export" if run.status == "finished" else "Export partial results"
+            await self._save(SaveDialog(title, things, self.detail.tab.subject))
+
+    @work
+    async def action_report(self) -> None:
+        await self._save(SaveDialog("Save the report", reports(self._folders(self._targets))))
+
+    async def _save(self, dialog: SaveDialog) -> None:
+        if path := await self.app.push_screen_wait(dialog):
+            self.tell(f"Wrote {path}")
+
+    @work
+    async def action_copy(self) -> None:
+        with self._explaining():
+            command = printable((await self._open_selected()).record.command)
+            self.app.copy_to_clipboard(command)
+            self.tell(f"Copied: {command}")
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, RunError) as error:
+            self.tell(error, "error")

@@ -1,0 +1,1 @@
+"""The left of the screen: the list of runs and its filter."""

@@ -1,0 +1,1 @@
+"""What the dashboard reads and starts. Nothing here draws, and all of it may block."""

@@ -1,0 +1,1 @@
+"""Choosing an experiment and filling in its form."""

@@ -1,0 +1,56 @@
+"""Choosing the experiment to start."""
+
+import asyncio
+
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.widgets import Footer, Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from assim.core.drawing.words import printable
+from assim.core.errors import InputError
+from assim.core.experiment.registry import installed
+from assim.tui.dialogs.dialog import Dialog
+from assim.tui.start.draft import Draft
+from assim.tui.start.fields import Field, text_box
+
+
+class ExperimentPicker(Dialog[Draft]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.options = OptionList(compact=True)
+        self.file = Field("or a file", text_box(""), "Your own experiment, such as vowels.py")
+        self.problems = Static(classes="complaint")
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = "Start an experiment"
+            dialog.border_subtitle = "Enter chooses · Tab moves to the file"
+            yield from (self.options, self.file, self.problems)
+        yield Footer(show_command_palette=False)
+
+    @work
+    async def on_mount(self) -> None:
+        registry = await asyncio.to_thread(installed)
+        self.options.add_options(
+            Option(Text.assemble((name, "bold"), "\n", printable(kind.summary()), "\n"), name)
+            for name, kind in sorted(registry.experiments.items())
+        )
+        self.options.action_first()
+        self.problems.update(Text(printable("\n".join(registry.problems), lines=True)))
+
+    def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
+        self._choose(selected.option_id or "")
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        if self.file.text:
+            self._choose(self.file.text)
+
+    @work(exclusive=True, group="choosing")
+    async def _choose(self, name: str) -> None:
+        try:
+            self.close(await asyncio.to_thread(Draft.new, name))
+        except InputError as error:
+            self.problems.update(Text(f"✗ {printable(error, lines=True)}"))
