@@ -8,7 +8,7 @@ from assim.tui.sources.index import UNREADABLE
 from assim.tui.sources.reading import Reading
 from assim.tui.widgets.status import progress_text, status_text, time_text
 
-DOT = Text(" · ", "dim")
+DOT = Text.assemble((" · ", "dim"))
 
 
 def heading(reading: Reading) -> Text:

@@ -5,6 +5,8 @@ from itertools import cycle
 from typing import Any, ClassVar
 
 import numpy as np
+from rich.columns import Columns
+from rich.console import Group
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -70,14 +72,13 @@ class LinePlot(Vertical, can_focus=True):
     def __init__(self) -> None:
         super().__init__()
         self.plot = Plot(invert_mouse_wheel=True)
-        self._above, self._below = Static(classes="axis"), Static(classes="axis", id="x-label")
-        self._legend = Static(id="key")
+        self._axes, self._legend = Static(id="axes"), Static(id="key")
         self._figure: Lines | None = None
         self._subject: Hashable = None
         self._zoomed, self._intervals = False, True
 
     def compose(self) -> ComposeResult:
-        yield from (self._above, self.plot, self._below, self._legend)
+        yield from (self._axes, self.plot, self._legend)
 
     def on_mount(self) -> None:
         self.plot.margin_top, self.plot.margin_bottom, self.plot.margin_left = 0, 1, 9
@@ -133,12 +134,13 @@ class LinePlot(Vertical, can_focus=True):
             plot.scatter(at, height, marker, colour)
 
         # The plot's own labels are read as markup, and its legend hides data and has no markers.
-        self._above.update(_axis_name(figure.y_label, figure.log_y))
-        self._below.update(_axis_name(figure.x_label, figure.log_x))
-        keys = [Text.assemble((m, colour), _unbroken(s.label)) for s, m, colour in styled]
-        keys += [Text(f"┄{_unbroken(label)}", "dim") for label in rules]
-        note = Text(printable(figure.note), "dim")
-        self._legend.update(Text("\n").join(filter(None, [Text("   ").join(keys), note])))
+        axes = (("↑", figure.y_label, figure.log_y), ("→", figure.x_label, figure.log_x))
+        names = (f"{way} {name}{' (log scale)' * log}" for way, name, log in axes if name or log)
+        self._axes.update(Text(printable("   ".join(names))), layout=False)
+        keys = [Text.assemble((m, colour), f" {printable(s.label)}") for s, m, colour in styled]
+        keys += [Text(f"┄ {printable(label)}", "dim") for label in rules]
+        note = [Text(printable(figure.note), "dim")] if figure.note else []
+        self._legend.update(Group(Columns(keys, padding=(0, 2)), *note))
 
 
 def _marked(series: Series, x: Scale, y: Scale) -> list[Array]:
@@ -146,11 +148,3 @@ def _marked(series: Series, x: Scale, y: Scale) -> list[Array]:
     step = 1 if len(series.x) <= MOST_MARKERS else len(series.x) // 8
     heights = (y.place(part) for part in (series.y, series.low, series.high))
     return [values[::step] for values in (x.place(series.x), *heights)]
-
-
-def _axis_name(label: str, log: bool) -> Text:
-    return Text(printable(label) + " (log scale)" * log)
-
-
-def _unbroken(label: str) -> str:
-    return f" {printable(label)}".replace(" ", "\N{NO-BREAK SPACE}")

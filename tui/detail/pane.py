@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Static, TabbedContent, Tabs
+from textual.widgets import TabbedContent, Tabs
 
 from assim.core.drawing.words import printable
 from assim.core.history.store import History
@@ -15,6 +15,7 @@ from assim.tui.detail.tables import RowsTab, TablesTab
 from assim.tui.detail.tabs import PageTab, RunTab
 from assim.tui.sources.reading import Reader, Reading
 from assim.tui.widgets.follower import POLL, Follower
+from assim.tui.widgets.themed import Themed
 
 SETTLE = 0.04  # seconds; runs that the cursor only passes over are not read
 
@@ -37,7 +38,7 @@ class DetailPane(Vertical):
         self.tab = self.tabs[0]
         self._history = history
         self._reader: Reader | None = None
-        self._heading, self._tabbed = Static(id="heading"), TabbedContent()
+        self._heading, self._tabbed = Themed(id="heading"), TabbedContent()
         self._follower = Follower(self._look, self._present, every=POLL, pause=SETTLE)
 
     def compose(self) -> ComposeResult:

@@ -11,6 +11,7 @@ from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, Vertical
+from textual.content import Content
 from textual.widgets import Button, Footer, Input, Select, Static
 
 from assim.core.drawing.words import printable
@@ -113,12 +114,12 @@ class SaveDialog(Dialog[Path]):
         try:
             if path != self._to_replace and path.expanduser().is_file():
                 self._to_replace = path
-                self.outlook.update(Text("That file exists. Save again to replace it.", "yellow"))
+                self.outlook.update("[$warning]That file exists. Save again to replace it.")
                 return
             self.outlook.update("Writing…")
             await asyncio.to_thread(self._things[self._chosen].write, path)
             self.close(path)
         except Exception as error:  # matplotlib may fail in any way on a plugin's figure
-            self.outlook.update(Text(f"✗ {printable(error)}", "red"))
+            self.outlook.update(Content.styled(f"✗ {printable(error)}", "$error"))
         finally:
             self._writing = False

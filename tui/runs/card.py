@@ -21,7 +21,7 @@ def card_line(entry: Entry, line: int, width: int) -> Text:
     if line == 1:
         status = status_text(entry.status)
         status.align("left", 14)
-        bar = progress_text(entry.status, entry.done, min(max(width - 37, 4), 24))
+        bar = progress_text(entry.status, entry.done, min(max(width - 35, 4), 24))
         time = time_text(entry.status, entry.seconds, entry.remaining)
         return _spread(status + bar, Text(time), width)
     settings = Text.assemble((entry.settings[: width + 1] or "default settings", "dim"))

@@ -6,12 +6,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.widgets import Input, Static
+from textual.widgets import Input
 
 from assim.core.drawing.words import printable
 from assim.core.history.store import History
 from assim.tui.runs.run_list import RunList
 from assim.tui.sources.index import Listing
+from assim.tui.widgets.themed import Themed
 
 WELCOME = Text.assemble(
     ("No runs yet.\n\n", "bold"),
@@ -31,7 +32,7 @@ class RunsPane(Vertical):
         self.filter = Input(placeholder="/ to filter", compact=True, id="filter")
         self.filter.cursor_blink = False
         self.list = RunList(history)
-        self._excuse = Static(id="no-runs")
+        self._excuse = Themed(id="no-runs")
         self._excuse.display = False
 
     def compose(self) -> ComposeResult:
@@ -65,7 +66,7 @@ class RunsPane(Vertical):
 
 def _why_empty(listing: Listing) -> Text:
     if listing.problem:
-        return Text(printable(listing.problem), "red")
+        return Text(f"✗ {printable(listing.problem)}")
     if not listing.total:
         return WELCOME
     return Text("Searching…" if listing.searching else "No run matches. Escape clears the filter.")

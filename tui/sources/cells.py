@@ -11,7 +11,8 @@ from assim.core.results.rows import Rows
 from assim.core.results.table import Table
 from assim.core.training.network import Array
 
-SAMPLE = 50
+SAMPLE = 50  # rows that set the widths of the columns, with the extremes
+PLACES = 6
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,12 @@ class Cells:
     def of_rows(cls, rows: Rows) -> "Cells":
         shown = Rows({name: rows.arrays[name] for name in rows.columns})
         arrays = shown.arrays
-        # Significant digits, since fixed places would show a criterion of 0.0002 as 0.000.
-        formats = {name: "z.6g" for name, array in arrays.items() if array.dtype.kind in "fO"}
-        table = Table("rows", "Raw rows", (), columns=list(arrays), formats=formats)
         values = {
             name: array if array.dtype.kind in "fU" else _sortable(array)
             for name, array in arrays.items()
         }
+        formats = {name: _raw_format(v) for name, v in values.items() if v.dtype.kind == "f"}
+        table = Table("rows", "Raw rows", (), columns=list(arrays), formats=formats)
         return cls._of(table, lambda at: list(shown.take(at).cells()), values, len(shown))
 
     @classmethod
@@ -86,9 +86,19 @@ class Cells:
 
 
 def _sortable(column: Sequence[Cell] | Array) -> Array:
-    if getattr(column, "dtype", object) == object and any(isinstance(c, str) for c in column):  # noqa: E721
+    numeric = isinstance(column, np.ndarray) and column.dtype.kind != "O"
+    if not numeric and any(isinstance(cell, str) for cell in column):
         return np.array(["" if cell is None else str(cell)[:200] for cell in column])
     return np.array(column, float)
+
+
+def _raw_format(column: Array) -> str:
+    """As many places as a column uses. A table's three would show a criterion of 0.0002 as 0."""
+    sizes = np.abs(column[np.isfinite(column)], dtype=float)
+    if 0 < sizes.max(initial=0) < 1e-3 or sizes.max(initial=0) >= 1e15:
+        return "z.4g"
+    exact = (p for p in range(PLACES) if np.allclose(sizes.round(p), sizes, 0, 1e-12))
+    return f"z,.{next(exact, PLACES)}f"
 
 
 def _extremes(column: Array) -> list[int]:

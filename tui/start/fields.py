@@ -17,8 +17,8 @@ from assim.tui.start.draft import parse
 from assim.tui.widgets.choice import Choice
 
 SOURCES = {
-    "paper": " The default is the paper's.",
-    "ours": " The default is our reading.",
+    "paper": " (paper's default)",
+    "ours": " (our default)",
     None: "",
 }
 

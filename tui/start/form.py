@@ -9,6 +9,7 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, Vertical
+from textual.content import Content
 from textual.widgets import Button, Footer, Input, Select, Static
 
 from assim.core.drawing.words import printable
@@ -110,7 +111,9 @@ class StartForm(Dialog[str]):
         if plan.study.varied:
             size += f" over {len(plan.study.points):,} combinations"
         lines = [Text.assemble((f"✓ {size}  ", "green"), (printable(plan.study.command), "dim"))]
-        lines += [Text(f"Warning: {printable(warning)}", "yellow") for warning in plan.warnings]
+        lines += [
+            Text.assemble(("Warning: ", "yellow"), printable(warning)) for warning in plan.warnings
+        ]
         self.outlook.update(Text("\n").join(lines))
 
     def _suggest(self, plan: Plan | None) -> None:
@@ -127,7 +130,7 @@ class StartForm(Dialog[str]):
                 field.suggest(self._draft.default(name) or "required" * required)
 
     def _complain(self, error: Exception) -> None:
-        self.outlook.update(Text(f"✗ {printable(error)}", "red"))
+        self.outlook.update(Content.styled(f"✗ {printable(error)}", "$error"))
 
     @on(Input.Submitted)
     def action_start(self) -> None:

@@ -1,0 +1,91 @@
+import asyncio
+import contextlib
+import shutil
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import assim
+from assim.core.history.store import History
+from assim.tui.app import Dashboard
+
+
+class User:
+    """Someone at the dashboard, who knows only what the screen shows."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return " ".join(" ".join(self.lines).split())
+
+    async def press(self, keys):
+        await self.pilot.press(*keys.split())
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+
+    async def click(self, text, **options):
+        await self.sees(text)
+        y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
+        await self.pilot.click(offset=(line.index(text), y), **options)
+
+    async def until(self, condition):
+        """The limit only guards against a hang."""
+        deadline = time.monotonic() + 60
+        while not (found := condition()):
+            assert self.app._exception is None, repr(self.app._exception)
+            assert time.monotonic() < deadline, "\n".join(["waited in vain:", *self.lines])
+            await asyncio.sleep(0.03)
+        return found
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.text for text in texts))
+
+    async def sees_no(self, text):
+        await self.until(lambda: text not in self.text)
+
+    async def fill(self, name, text):
+        await self.sees("An empty box")
+        form = self.app.screen
+        box = (form.fields.get(name) or getattr(form, name)).box
+        await self.pilot.click(box)
+        await self.pilot.press("end", "ctrl+u", *text)
+
+
+@pytest.fixture
+def dashboard():
+    @contextlib.asynccontextmanager
+    async def opened(size=(160, 50)):
+        async with Dashboard().run_test(size=size, notifications=True) as pilot:
+            yield User(pilot)
+
+    return opened
+
+
+@pytest.fixture
+def gated(workspace):
+    """The name of a single-file experiment in the working directory. Its runs end with the test."""
+    shutil.copy(Path(__file__).with_name("gated.py"), workspace)
+    yield "gated.py"
+    for child in psutil.Process().children():
+        with contextlib.suppress(psutil.Error):
+            if Path(child.cwd()) == workspace and "assim" in child.cmdline():
+                child.kill()
+
+
+@pytest.fixture
+def finished(gated):
+    return lambda **settings: assim.run(gated, **settings)
+
+
+@pytest.fixture
+def history():
+    return History()

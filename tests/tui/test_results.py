@@ -1,0 +1,166 @@
+import csv
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import assim
+from assim.core.history.writer import Writer
+from assim.core.results.report import Report
+from assim.tui.detail.line_plot import Scale
+from assim.tui.sources.cells import Cells, Sort
+from support import cli
+
+
+def with_results(run, *items):
+    writer = Writer(run.folder, run.record)
+    writer.save_report(Report(list(items)))
+    writer.close()
+
+
+async def test_every_kind_of_figure_is_drawn(dashboard, finished):
+    line = assim.Series("[/s]", [0.001, 0.1, 10], [1, 3, 2], [0.5, 2, 1], [1.2, 5, 3])
+    with_results(
+        finished(),
+        assim.Lines("l", "[/l]", [line], x_label="[/x]", log_x=True, rules={"[/r]": 2}),
+        assim.HeatMap("h", "Heat", ["top"], ["left", "right"], [[0.25, 0.75]]),
+        assim.Bars("b", "Bars", ["wide"], [0.5]),
+        assim.Histogram("c", "Counts", [0, 1, 2], [17, 3]),
+        assim.Histogram("d", "Undrawable", [0], []),
+        assim.Lines("e", "Empty", []),
+    )
+    async with dashboard((80, 24)) as user:
+        await user.sees("finished")
+        await user.press("3")
+        await user.sees("1/6 [/l]", "[/x] (log scale)", "● [/s]", "┄ [/r]", "0.001 0.01 0.1 1 10")
+        await user.press("+ + + +")
+        await user.sees_no("0.001")
+        await user.press("0")
+        await user.sees("0.001")
+        for expected in ("0.75", "wide │██", "█ 17", "This cannot be drawn", "Nothing to draw"):
+            await user.press("]")
+            await user.sees(expected)
+
+
+async def test_a_long_table_is_browsed_and_sorted(dashboard, finished):
+    rows = [{"n": n, "rest": n % 7, "word": f"w{n}"} for n in range(100_000)]
+    with_results(finished(), assim.Table("long", "Long", rows, top=0))
+    async with dashboard((80, 24)) as user:
+        await user.sees("finished")
+        await user.press("4")
+        await user.sees("Row 1 of 100,000")
+        await user.press("end")
+        await user.sees("Row 100,000 of 100,000", "99,999 4 w99999")
+        await user.press("right enter")
+        await user.sees("rest ▲", "7 0 w7", "14 0 w14")
+        await user.click("rest")
+        await user.sees("rest ▼", "6 6 w6", "13 6 w13")
+        await user.press("enter")
+        await user.sees("1 1 w1", "2 2 w2")
+
+
+async def test_a_failed_run_shows_its_error(dashboard, finished):
+    with pytest.raises(assim.RunError):
+        finished(broken=True)
+    async with dashboard() as user:
+        await user.sees("✗ failed", "the [/x] gate jammed", "u Resume")
+
+
+async def test_sweeps_and_robustness_runs_show_their_verdicts(dashboard, gated):
+    assert cli("robustness", gated).status == 0
+    assim.sweep(gated, {"height": [1, 2]})
+    async with dashboard() as user:
+        await user.sees("gated sweep", "height=1,2", "gated robustness", "Mean value")
+        await user.press("2")
+        await user.sees("wherever the settings test them", "high replicated")
+        await user.press("6")
+        await user.sees("1 | 2 (varied)")
+        await user.press("escape down 1")
+        await user.sees("How often each claim holds", "high 4 4")
+        await user.press("r")
+        await user.sees("32 trials over 4 combinations", "assim robustness")
+
+
+async def test_export_and_report(dashboard, finished):
+    run = finished()
+    async with dashboard() as user:
+        await user.sees("e Export")
+        await user.press("e")
+        await user.sees("Raw rows")
+        await user.press("a . x enter")
+        await user.sees("must end in .csv")
+        Path("a.csv").write_text("precious")
+        await user.press("backspace c s v enter")
+        await user.sees("That file exists")
+        assert Path("a.csv").read_text() == "precious"
+        await user.press("enter")
+        await user.sees("Wrote a.csv")
+        assert len(list(csv.DictReader(Path("a.csv").read_text().splitlines()))) == 8
+
+        await user.press("4 ] e")
+        await user.sees("Table · Words")
+        await user.press("enter")
+        await user.sees_no("Table · Words")
+        assert Path(f"gated-{run.id}-words.csv").read_text().split()[:3] == ["word", "b", "C"]
+
+        await user.press("w")
+        await user.sees("One HTML page")
+        await user.press("enter")
+        await user.sees("Wrote report")
+        assert "Values are high." in Path(f"report-{run.id}.html").read_text()
+
+        await user.press("y")
+        await user.until(lambda: user.app.clipboard == run.record.command)
+
+
+async def test_help_the_palette_and_the_themes(dashboard, finished):
+    finished()
+    async with dashboard((80, 24)) as user:
+        await user.click("? help")
+        await user.sees("Start an experiment", "Rerun the selected run")
+        await user.press("escape t")
+        assert not user.app.current_theme.dark
+        await user.press("ctrl+p")
+        await user.sees("Compare", "Delete")
+        await user.type("delete")
+        await user.sees_no("Put the marked runs")
+        await user.sees("Delete this run, or")
+        await user.press("enter")
+        await user.sees("Delete this run?")
+
+
+def test_the_dashboard_needs_a_terminal():
+    answer = cli("tui")
+    assert (answer.status, "needs a terminal" in answer.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("cells", "ascending", "descending"),
+    [
+        (["b", "C", None, "a"], "a b C –", "C b a –"),
+        ([10, None, 9, -1], "-1 9 10 –", "10 9 -1 –"),
+        ([True, None, False], "no yes –", "yes no –"),
+    ],
+)
+def test_sorting_puts_gaps_last(cells, ascending, descending):
+    table = Cells.of_table(assim.Table("t", "", [{"x": cell} for cell in cells]))
+    for sort, expected in ((Sort("x"), ascending), (Sort("x", True), descending)):
+        assert table.sorted(sort).drawn(0, 9)[0].cells == expected.split()
+
+
+def test_decimal_places_do_not_depend_on_the_rows_in_view():
+    table = Cells.of_table(assim.Table("t", "", [{"x": 0.5}] * 99 + [{"x": 250.0}]))
+    assert table.drawn(0, 1)[0].cells + table.drawn(99, 1)[0].cells == ["0.5", "250.0"]
+
+
+def test_raw_rows_keep_small_values_and_leave_out_arrays():
+    rows = assim.Rows({"criterion": np.array([2, 0.0002, np.nan]), "weights": np.ones((3, 2))})
+    (column,) = Cells.of_rows(rows).drawn(0, 3)
+    assert column.cells == ["2.0000", "0.0002", "–"]
+
+
+@pytest.mark.parametrize("span", [(-400, 400), (1, 1), (-900, -800)])
+def test_a_log_axis_survives_any_zoom(span):
+    scale = Scale(log=True)
+    assert all(re.match(r"[\d.]", label) for label in scale.get_ticks_and_labels(*span)[1])

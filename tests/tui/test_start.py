@@ -1,0 +1,100 @@
+import dataclasses
+from pathlib import Path
+
+import pytest
+
+import assim
+from assim.core.errors import InputError
+from assim.core.experiment.registry import installed
+from assim.tui.start.draft import Draft
+from assim.tui.start.form import StartForm
+from support import cli
+
+
+async def test_the_form_explains_mistakes_and_starts_nothing(dashboard, history):
+    Path("experiments.toml").write_text("[xor]\ntrials = 7\n")
+    async with dashboard((80, 24)) as user:
+        await user.press("n")
+        await user.sees("xor")
+        await user.press("end enter")
+        await user.sees("Start xor", "✓ 7 trials")
+        await user.type("[/x]")
+        await user.sees("✗ Must be a whole number", '"[/x]"')
+        await user.press("down enter")
+        assert user.app.focused is user.app.screen.fields["hidden"].box
+        await user.press("ctrl+u 3")
+        await user.sees("assim run xor --hidden 3 --trials 7")
+
+        await user.press("up enter down enter")
+        await user.sees("✗ Name each setting to vary")
+        await user.press("down")
+        await user.type("bits=2..3")
+        await user.sees("✓ 14 trials over 2 combinations", "varied")
+        await user.press("escape")
+        await user.sees("No runs yet.")
+    assert history.ids() == []
+
+
+async def test_the_commands_own_refusal_is_shown(dashboard, history):
+    async with dashboard() as user:
+        draft = dataclasses.replace(Draft.new("xor"), label="x" * 2001)
+        await user.app.push_screen(StartForm(history, draft))
+        await user.sees("✓ 50 trials")
+        await user.pilot.click("Button")
+        await user.sees("✗ The label has 2,001 characters")
+    assert history.ids() == []
+
+
+async def test_a_file_that_is_no_experiment_is_refused(dashboard):
+    Path("a.py").write_text("1 / 0")
+    async with dashboard((80, 24)) as user:
+        await user.press("n")
+        await user.sees("or a file")
+        await user.press("tab a . p y enter")
+        await user.sees("ZeroDivisionError")
+
+
+async def test_a_third_party_experiment_gets_a_form(dashboard, monkeypatch):
+    class Aardvark(assim.Experiment):
+        """From another package."""
+
+        words: Path = assim.param(help="A word list.", positional=True)
+        tones: tuple[int, ...] = assim.param((1, 2), "Which tones.", minimum=1)
+
+    monkeypatch.setitem(installed().experiments, "aardvark", Aardvark)
+    monkeypatch.setattr(installed(), "problems", ['The plugin "[/x]" was left out.'])
+    Path("w").touch()
+    async with dashboard() as user:
+        await user.press("n")
+        await user.sees("aardvark", "From another package.", 'The plugin "[/x]" was left out.')
+        await user.press("enter")
+        await user.sees("words required", "tones 1,2", "a list with commas", "aardvark needs WORDS")
+        await user.type("w")
+        await user.sees("✓ 50 trials assim run aardvark w")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run", "--height", "2.5", "--shape", "steep", "--seed", "3", "--label=-a b"],
+        ["sweep", "--vary", "height=1..3", "--vary", "shape=flat,steep", "--trials", "2"],
+        ["robustness"],
+        ["robustness", "--shape", "flat"],
+    ],
+)
+def test_a_rerun_repeats_the_run_though_the_defaults_have_changed(gated, history, words):
+    assert cli(words[0], gated, *words[1:]).status == 0
+    first = history.open("last")
+    Path("experiments.toml").write_text('[gated]\ntrials = 9\ngate = "never"\n')
+    assert cli(*Draft.repeating(first.record).arguments).status == 0
+    second = history.open("last")
+    assert second.id != first.id
+    for name in ("kind", "params", "varied", "label"):
+        assert getattr(second.record, name) == getattr(first.record, name)
+    assert list(second.rows) == list(first.rows)
+
+
+@pytest.mark.parametrize("vary", ["", "hidden", "hidden='2", "hidden=2 hidden=3"])
+def test_a_malformed_grid_is_refused(vary):
+    with pytest.raises(InputError, match="Name each setting to vary once"):
+        dataclasses.replace(Draft.new("xor"), kind="sweep", vary=vary).plan()
