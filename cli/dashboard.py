@@ -1,5 +1,6 @@
 """`assim tui`."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -17,5 +18,9 @@ def tui(
     from assim.tui.app import Dashboard
 
     dashboard = Dashboard(light=light)
+    # Keys must not wait for a collection that visits every imported module, nor long for a thread
+    # that is laying out results.
+    gc.freeze()
+    sys.setswitchinterval(0.001)
     dashboard.run()
     raise typer.Exit(dashboard.return_code or 0)

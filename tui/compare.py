@@ -12,7 +12,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from assim.core.drawing import words
 from assim.core.drawing.terminal import Drawn
@@ -23,6 +22,7 @@ from assim.tui.detail.pages import Item, is_drawn
 from assim.tui.sources.reading import Reader, Reading
 from assim.tui.widgets.document import Document
 from assim.tui.widgets.follower import POLL, Follower
+from assim.tui.widgets.key_bar import KeyBar
 from assim.tui.widgets.status import status_text
 
 NARROWEST = 60  # the least room in which a figure is worth drawing
@@ -87,7 +87,7 @@ class CompareScreen(Screen[None]):
     def compose(self) -> ComposeResult:
         self.document.border_title = f"Compare {len(self._readers)} runs"
         yield self.document
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._follower.start(self)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from textual import work
 from textual.app import ComposeResult
@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, HorizontalGroup
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from assim.core.drawing.words import printable
 from assim.core.errors import InputError, RunError
@@ -22,13 +22,17 @@ from assim.tui.compare import CompareScreen
 from assim.tui.detail.pane import DetailPane
 from assim.tui.detail.tabs import GalleryTab
 from assim.tui.dialogs.confirm import ConfirmDelete
+from assim.tui.dialogs.dialog import Dialog
 from assim.tui.dialogs.saving import SaveDialog, exports, reports
 from assim.tui.runs.pane import RunsPane
 from assim.tui.sources import launching
+from assim.tui.sources.index import Entry
 from assim.tui.start.draft import Draft
 from assim.tui.start.form import StartForm
 from assim.tui.start.picker import ExperimentPicker
+from assim.tui.widgets.key_bar import KeyBar
 
+T = TypeVar("T")
 WIDE = 130  # columns
 RESUMABLE = {"stopped", "interrupted", "failed"}
 READABLE = {"running", "finished", *RESUMABLE}
@@ -60,7 +64,7 @@ class Home(Screen[None]):
         Binding("e", "export", "Export", tooltip="Write rows, a table or a figure to a file"),
         Binding("w", "report", "Report", tooltip="Save the HTML report"),
         Binding("d", "delete", "Delete", tooltip="Delete this run, or the marked ones"),
-        Binding("slash", "filter", "Filter", show=False, tooltip="Find runs by typing"),
+        Binding("slash", "filter", "Filter", show=False, priority=True, tooltip="Find runs"),
         Binding("y", "copy", "Copy", show=False, tooltip="Copy the command for this run"),
         Binding("z", "zoom", "Zoom", show=False, tooltip="Give this run the whole screen"),
         *(Binding(str(number), f"tab({number})", show=False) for number in range(1, 7)),
@@ -78,7 +82,7 @@ class Home(Screen[None]):
             yield Static("[b]assim[/]  [dim]a laboratory for small neural networks[/]", id="brand")
             yield Static(HINTS, id="hints")
         yield Horizontal(self.runs, self.detail)
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
@@ -110,11 +114,6 @@ class Home(Screen[None]):
         if self.runs.list.selected:
             self._show_run()
 
-    def on_detail_pane_turned(self) -> None:
-        self.refresh_bindings()
-        if self._reading:
-            self._show_run()
-
     def on_descendant_focus(self) -> None:
         if self.focused:
             self._reading = self.detail in self.focused.ancestors
@@ -136,12 +135,12 @@ class Home(Screen[None]):
     def _show_run(self) -> None:
         self._reading = True
         self._share_screen()
-        self.set_focus(self.detail.tab.body)
+        self.set_focus(self.detail.tab.body, scroll_visible=False)
 
     def _show_list(self) -> None:
         self._reading = self._zoomed = False
         self._share_screen()
-        self.set_focus(self.runs.list)
+        self.set_focus(self.runs.list, scroll_visible=False)
 
     def action_tab(self, number: int) -> None:
         self.detail.turn_to(number)
@@ -178,12 +177,16 @@ class Home(Screen[None]):
     def _folders(self, ids: list[str]) -> list[Path]:
         return [self.history.runs / id for id in ids]
 
+    async def _ask(self, dialog: Dialog[T]) -> T | None:
+        """A key pressed twice in haste opens one dialog."""
+        return await self.app.push_screen_wait(dialog) if self.is_active else None
+
     async def _open_selected(self) -> Run:
         return await asyncio.to_thread(Run, self.history.runs / (self.runs.list.selected or ""))
 
     @work
     async def action_new(self) -> None:
-        if draft := await self.app.push_screen_wait(ExperimentPicker()):
+        if draft := await self._ask(ExperimentPicker()):
             await self._fill_in(draft)
 
     @work
@@ -193,10 +196,10 @@ class Home(Screen[None]):
             await self._fill_in(await asyncio.to_thread(Draft.repeating, run.record))
 
     async def _fill_in(self, draft: Draft) -> None:
-        if id := await self.app.push_screen_wait(StartForm(self.history, draft)):
+        if id := await self._ask(StartForm(self.history, draft)):
             self.runs.filter.clear()
-            self.runs.list.go_to(id)
-            self.action_tab(1)
+            self.detail.turn_to(1)
+            self.runs.list.open_when_listed(id)
 
     @work
     async def action_stop(self) -> None:
@@ -213,8 +216,8 @@ class Home(Screen[None]):
 
     @work
     async def action_delete(self) -> None:
-        entries = [self.runs.list.listing.entries[id] for id in self._targets]
-        if await self.app.push_screen_wait(ConfirmDelete(entries)):
+        entries = [self.runs.list.listing.entries.get(id, Entry(id)) for id in self._targets]
+        if await self._ask(ConfirmDelete(entries)):
             for entry in entries:
                 with self._explaining():
                     await asyncio.to_thread(self.history.delete, entry.id)
@@ -242,7 +245,7 @@ class Home(Screen[None]):
         await self._save(SaveDialog("Save the report", reports(self._folders(self._targets))))
 
     async def _save(self, dialog: SaveDialog) -> None:
-        if path := await self.app.push_screen_wait(dialog):
+        if path := await self._ask(dialog):
             self.tell(f"Wrote {path}")
 
     @work

@@ -16,7 +16,6 @@ DARK = Theme(
     background="#12161c",
     surface="#1a2029",
     panel="#27303d",
-    variables={"footer-key-foreground": "#6cb2f0"},
 )
 LIGHT = Theme(
     "assim-light",
@@ -31,7 +30,6 @@ LIGHT = Theme(
     surface="#f4f6f9",
     panel="#e0e6ed",
     dark=False,
-    variables={"footer-key-foreground": "#0b5fae"},
 )
 
 

@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-import assim
 from support import spawn, until
+
+import assim
 
 
 async def test_start_watch_inspect_compare_stop_and_resume(dashboard, gated, history):

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import cli
 
 import assim
 from assim.core.history.writer import Writer
 from assim.core.results.report import Report
 from assim.tui.detail.line_plot import Scale
 from assim.tui.sources.cells import Cells, Sort
-from support import cli
 
 
 def with_results(run, *items):

@@ -55,6 +55,10 @@ async def test_the_mouse_and_a_cursor_that_stays_on_its_run(dashboard, finished)
         await user.sees("label pear")
         await user.click("quince", control=True)
         await user.sees("1 marked", "◉")
+        await user.click("d Delete")
+        await user.sees("Delete this run?")
+        await user.click("Keep")
+        await user.sees_no("Delete this run?")
 
 
 async def test_the_far_end_of_a_long_history(dashboard, finished):

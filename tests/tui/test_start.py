@@ -2,13 +2,13 @@ import dataclasses
 from pathlib import Path
 
 import pytest
+from support import cli
 
 import assim
 from assim.core.errors import InputError
 from assim.core.experiment.registry import installed
 from assim.tui.start.draft import Draft
 from assim.tui.start.form import StartForm
-from support import cli
 
 
 async def test_the_form_explains_mistakes_and_starts_nothing(dashboard, history):
@@ -18,14 +18,14 @@ async def test_the_form_explains_mistakes_and_starts_nothing(dashboard, history)
         await user.sees("xor")
         await user.press("end enter")
         await user.sees("Start xor", "✓ 7 trials")
-        await user.type("[/x]")
+        await user.press("down [ / x ]")
         await user.sees("✗ Must be a whole number", '"[/x]"')
         await user.press("down enter")
         assert user.app.focused is user.app.screen.fields["hidden"].box
         await user.press("ctrl+u 3")
         await user.sees("assim run xor --hidden 3 --trials 7")
 
-        await user.press("up enter down enter")
+        await user.press("up up enter down enter")
         await user.sees("✗ Name each setting to vary")
         await user.press("down")
         await user.type("bits=2..3")
@@ -39,7 +39,7 @@ async def test_the_commands_own_refusal_is_shown(dashboard, history):
     async with dashboard() as user:
         draft = dataclasses.replace(Draft.new("xor"), label="x" * 2001)
         await user.app.push_screen(StartForm(history, draft))
-        await user.sees("✓ 50 trials")
+        await user.sees("✓ 50 trials", "label xxxxxxxx")
         await user.pilot.click("Button")
         await user.sees("✗ The label has 2,001 characters")
     assert history.ids() == []

@@ -10,8 +10,8 @@ from assim.tui.detail.tabs import GalleryTab
 
 
 class FiguresTab(GalleryTab):
-    def __init__(self, number: int) -> None:
-        super().__init__(number, "Figures")
+    def __init__(self) -> None:
+        super().__init__("Figures")
         self.lines = LinePlot()
         self.lines.display = False
 

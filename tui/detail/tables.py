@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from assim.core.drawing.words import printable
-from assim.core.errors import RunError
 from assim.core.history.run import Run
 from assim.tui.detail.grid import CellGrid
 from assim.tui.detail.pages import absence
@@ -28,8 +27,8 @@ class _Source:
 class GridTab(RunTab):
     """Reads and sorts its cells in a thread."""
 
-    def __init__(self, number: int, name: str) -> None:
-        super().__init__(number, name)
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.grid = CellGrid()
         self.grid.display = False
         self._caption = Static(classes="caption")
@@ -46,6 +45,7 @@ class GridTab(RunTab):
         subject = (self.reading.id, name)
         if self._source is None or subject != self._source.subject:
             self.grid.sort = None
+            self._caption.update("Reading…", layout=False)
         self._source = _Source(subject, cache(read), note)
         self._follower.wake()
 
@@ -54,20 +54,20 @@ class GridTab(RunTab):
         self._caption.update(layout=False)
         self.write(None, [text])
 
-    def _arrange(self) -> tuple[_Source, Cells | RunError] | None:
+    def _arrange(self) -> tuple[_Source, Cells | Exception] | None:
         if (source := self._source) is None:
             return None
         try:
             return source, source.read().sorted(self.grid.sort)
-        except RunError as error:
+        except Exception as error:  # a damaged table may fail in any way
             return source, error
 
-    def _present(self, found: tuple[_Source, Cells | RunError]) -> None:
+    def _present(self, found: tuple[_Source, Cells | Exception]) -> None:
         source, cells = found
         if self._source is None or source.subject != self._source.subject:
             return
-        if isinstance(cells, RunError):
-            self.excuse(Text(printable(cells), "red"))
+        if isinstance(cells, Exception):
+            self.excuse(Text(f"These rows cannot be shown. {printable(cells)}", "red"))
         elif len(cells):
             self.grid.show(source.subject, cells)
             self.put_forward(self.grid)
@@ -84,8 +84,8 @@ class GridTab(RunTab):
 
 
 class TablesTab(GridTab, GalleryTab):
-    def __init__(self, number: int) -> None:
-        super().__init__(number, "Tables")
+    def __init__(self) -> None:
+        super().__init__("Tables")
 
     def compose(self) -> ComposeResult:
         yield self.picker
@@ -105,8 +105,8 @@ class TablesTab(GridTab, GalleryTab):
 
 
 class RowsTab(GridTab):
-    def __init__(self, number: int) -> None:
-        super().__init__(number, "Rows")
+    def __init__(self) -> None:
+        super().__init__("Rows")
 
     def draw(self) -> None:
         if (run := self.reading.run) is None:

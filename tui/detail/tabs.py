@@ -5,8 +5,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.reactive import reactive
+from textual.style import Style
 from textual.widget import Widget
-from textual.widgets import Select, TabPane
+from textual.widgets import Select
 
 from assim.core.drawing.words import printable
 from assim.tui.sources.reading import Reading
@@ -14,9 +18,29 @@ from assim.tui.widgets.choice import Choice
 from assim.tui.widgets.document import Document
 
 
-class RunTab(TabPane):
-    def __init__(self, number: int, name: str) -> None:
-        super().__init__(f"[dim]{number}[/] {name}", id=name.lower())
+class TabBar(Widget):
+    """Textual's own tabs lay the screen out several times at each change, which is too slow."""
+
+    ALLOW_SELECT = False
+    auto_links = reactive(False)
+    current = reactive(1)
+
+    def __init__(self, names: Iterable[str]) -> None:
+        super().__init__()
+        self._names = list(names)
+
+    def render(self) -> Content:
+        return Content().join(
+            Content.assemble((f" {n} ", "" if n == self.current else "dim"), f"{name} ")
+            .stylize("bold $background on $primary" if n == self.current else "")
+            .stylize(Style.from_meta({"@click": f"screen.tab({n})"}))
+            for n, name in enumerate(self._names, start=1)
+        )
+
+
+class RunTab(Vertical):
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name)
         self.document = Document()
         self.body: Widget = self.document  # whichever part is on show, and takes the keys
         self.reading = Reading("")
@@ -42,16 +66,14 @@ class RunTab(TabPane):
         if body is not self.body:
             body.display = True
             if self.body.has_focus:
-                self.screen.set_focus(body)
+                self.screen.set_focus(body, scroll_visible=False)
             self.body.display = False
             self.body = body
 
 
 class PageTab(RunTab):
-    def __init__(
-        self, number: int, name: str, page: Callable[[Reading], Iterable[RenderableType]]
-    ) -> None:
-        super().__init__(number, name)
+    def __init__(self, name: str, page: Callable[[Reading], Iterable[RenderableType]]) -> None:
+        super().__init__(name)
         self._page = page
 
     def compose(self) -> ComposeResult:
@@ -64,8 +86,8 @@ class PageTab(RunTab):
 class GalleryTab(RunTab):
     """Shows one of several things, chosen from a list above it."""
 
-    def __init__(self, number: int, name: str) -> None:
-        super().__init__(number, name)
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.picker = Choice([("", "")], allow_blank=False, compact=True)
         self.chosen = ""
         self._titles: dict[str, str] = {}

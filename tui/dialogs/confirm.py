@@ -7,11 +7,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, Vertical
-from textual.widgets import Button, Footer, Static
+from textual.widgets import Button, Static
 
 from assim.core.drawing.words import printable
 from assim.tui.dialogs.dialog import Dialog
 from assim.tui.sources.index import Entry
+from assim.tui.widgets.key_bar import KeyBar
 
 NAMED = 8
 
@@ -44,7 +45,7 @@ class ConfirmDelete(Dialog[bool]):
                 yield Static("This cannot be undone.")
                 yield Button("Keep", id="keep", compact=True, action="screen.close")
                 yield Button("Delete", "error", compact=True, action="screen.agree")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def action_agree(self) -> None:
         self.close(True)

@@ -9,9 +9,18 @@ T = TypeVar("T")
 
 
 class Dialog(ModalScreen[T | None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "Back")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "close", "Back"),
+        # Without priority, keys typed quickly after these would reach the box that is being left.
+        Binding("tab", "app.focus_next", show=False, priority=True),
+        Binding("shift+tab", "app.focus_previous", show=False, priority=True),
+    ]
 
-    _answered = False
+    def __init__(self) -> None:
+        super().__init__()
+        # It is as large as the screen behind it. Saying so now saves restyling it once it is up.
+        self.add_class(*self.app.screen.classes, update=False)
+        self._answered = False
 
     def close(self, answer: T | None) -> None:
         """Slow work may answer after Escape has, or while the command palette is in front."""

@@ -8,11 +8,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from assim.core.drawing.terminal import verdict_text
 from assim.core.statistics.verdicts import Verdict
 from assim.tui.dialogs.dialog import Dialog
+from assim.tui.widgets.key_bar import KeyBar
 from assim.tui.widgets.status import status_text
 
 KEYS = {
@@ -78,4 +79,4 @@ class Help(Dialog[None]):
                 for sign, meaning in lines:
                     grid.add_row(sign, Text(meaning))
                 yield Static(Group(Text(title, "bold"), grid), classes="lead")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()

@@ -12,15 +12,16 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, Vertical
 from textual.content import Content
-from textual.widgets import Button, Footer, Input, Select, Static
+from textual.widgets import Button, Input, Select, Static
 
 from assim.core.drawing.words import printable
 from assim.core.history.export import export
 from assim.core.history.run import Run
 from assim.core.results.report import Report
 from assim.tui.dialogs.dialog import Dialog
-from assim.tui.start.fields import Field, Fields, text_box
 from assim.tui.widgets.choice import Choice
+from assim.tui.widgets.field import Field, Fields, text_box
+from assim.tui.widgets.key_bar import KeyBar
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class SaveDialog(Dialog[Path]):
             with HorizontalGroup(classes="closing"):
                 yield self.outlook
                 yield Button("Save", "primary", compact=True, action="screen.save")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_select_changed(self, changed: Select.Changed) -> None:
         if changed.value != self._chosen:

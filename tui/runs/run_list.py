@@ -62,10 +62,10 @@ class RunList(CursorView):
         self._query = query
         self.look_again()
 
-    def go_to(self, id: str) -> None:
-        """Put the cursor on a run, as soon as it is listed."""
+    def open_when_listed(self, id: str) -> None:
         self._awaited = id
         self._present(self.listing)
+        self.look_again()
 
     def move(self, index: int) -> None:
         super().move(index)
@@ -92,6 +92,7 @@ class RunList(CursorView):
         if self._awaited and self._awaited in listing.ids:
             self.move(listing.ids.index(self._awaited))
             self._awaited = None
+            self.action_open()
         self.marked = [id for id in self.marked if id in listing.entries]
         self.post_message(self.Changed())
         if listing.searching or any(id not in listing.entries for id in listing.ids[self._view]):

@@ -10,10 +10,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, Vertical
 from textual.content import Content
-from textual.widgets import Button, Footer, Input, Select, Static
+from textual.widgets import Button, Input, Select, Static
 
 from assim.core.drawing.words import printable
-from assim.core.errors import InputError, RunError
 from assim.core.experiment.parameters import typed_form
 from assim.core.history.record import Kind
 from assim.core.history.store import History
@@ -21,9 +20,11 @@ from assim.core.running.plan import Plan
 from assim.tui.dialogs.dialog import Dialog
 from assim.tui.sources import launching
 from assim.tui.start.draft import Draft
-from assim.tui.start.fields import Field, Fields, parameter_field, text_box
+from assim.tui.start.fields import parameter_field
 from assim.tui.widgets.choice import Choice
+from assim.tui.widgets.field import Field, Fields, text_box
 from assim.tui.widgets.follower import Follower
+from assim.tui.widgets.key_bar import KeyBar
 
 KINDS = {"run": "one run", "sweep": "sweep", "robustness": "robustness"}
 KIND_HELP = "A sweep runs a grid of settings."
@@ -41,10 +42,11 @@ class StartForm(Dialog[str]):
         super().__init__()
         self._history, self._draft = history, draft
         experiment = draft.experiment
-        self.fields = {
-            name: parameter_field(parameter, draft.typed.get(name, ""))
-            for name, parameter in experiment.parameters.items()
-        }
+        # What must be given comes first, and then what is most often changed.
+        ordered = sorted(
+            experiment.parameters.values(), key=lambda p: (not p.required, p.name != "trials")
+        )
+        self.fields = {p.name: parameter_field(p, draft.typed.get(p.name, "")) for p in ordered}
         robust = bool(experiment.left_out) or draft.kind == "robustness"
         kinds = [(words, kind) for kind, words in KINDS.items() if robust or kind != "robustness"]
         choice = Choice(kinds, value=draft.kind, allow_blank=False, compact=True)
@@ -67,7 +69,7 @@ class StartForm(Dialog[str]):
             with HorizontalGroup(classes="closing"):
                 yield self.outlook
                 yield Button("Start", "primary", compact=True, action="screen.start")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self._suggest(None)
@@ -95,7 +97,7 @@ class StartForm(Dialog[str]):
         draft = self._draft
         try:
             return draft, draft.plan()
-        except (InputError, RunError) as error:
+        except Exception as error:  # a plugin's own code may raise anything
             return draft, error
 
     def _present(self, checked: tuple[Draft, Plan | Exception]) -> None:
@@ -147,7 +149,7 @@ class StartForm(Dialog[str]):
         try:
             await asyncio.to_thread(draft.plan)
             id = await launching.start(self._history, draft.arguments)
-        except (InputError, RunError) as error:
+        except Exception as error:
             self._refused = draft
             self._complain(error)
         else:

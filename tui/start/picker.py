@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import work
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.widgets import Footer, Input, OptionList, Static
+from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from assim.core.drawing.words import printable
@@ -14,7 +14,8 @@ from assim.core.errors import InputError
 from assim.core.experiment.registry import installed
 from assim.tui.dialogs.dialog import Dialog
 from assim.tui.start.draft import Draft
-from assim.tui.start.fields import Field, text_box
+from assim.tui.widgets.field import Field, text_box
+from assim.tui.widgets.key_bar import KeyBar
 
 
 class ExperimentPicker(Dialog[Draft]):
@@ -29,7 +30,7 @@ class ExperimentPicker(Dialog[Draft]):
             dialog.border_title = "Start an experiment"
             dialog.border_subtitle = "Enter chooses · Tab moves to the file"
             yield from (self.options, self.file, self.problems)
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     @work
     async def on_mount(self) -> None:
