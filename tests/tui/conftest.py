@@ -63,7 +63,7 @@ class User:
 @pytest.fixture
 def dashboard():
     @contextlib.asynccontextmanager
-    async def opened(size=(160, 50)):
+    async def opened(size=(132, 34)):
         async with Dashboard().run_test(size=size, notifications=True) as pilot:
             yield User(pilot)
 

@@ -9,10 +9,10 @@ import assim
 
 
 async def test_start_watch_inspect_compare_stop_and_resume(dashboard, gated, history):
-    async with dashboard() as user:
+    async with dashboard((140, 44)) as user:
         await user.sees("No runs yet.", "Press n to start")
         await user.press("n")
-        await user.sees("counterexamples", "factorial", "xor")
+        await user.sees("counterexamples", "factorial")
         await user.press("tab")
         await user.type(gated)
         await user.press("enter")
@@ -27,8 +27,8 @@ async def test_start_watch_inspect_compare_stop_and_resume(dashboard, gated, his
         await user.sees("judged only when every trial has finished")
         await user.press("3")
         await user.sees("↑ error → epoch")
-        curve = user.lines[12:45]
-        await user.until(lambda: [x[60:] for x in user.lines[12:45]] != [x[60:] for x in curve])
+        curve = re.findall("[⠁-⣿]+", user.text)
+        await user.until(lambda: re.findall("[⠁-⣿]+", user.text) not in ([], curve))
 
         Path("a").touch()
         await user.sees("● finished", "1 replicated")
@@ -46,7 +46,7 @@ async def test_start_watch_inspect_compare_stop_and_resume(dashboard, gated, his
         await user.sees("▶ running", "height=3 gate=b", "How the values fell")
         await user.press("escape space c")
         await user.sees("Settings that differ", "height 3 1", "gate b a", "mean value")
-        assert any(line.count("How the values fell") == 2 for line in user.lines)
+        await user.until(lambda: any(x.count("How the values fell") == 2 for x in user.lines))
 
         await user.press("escape up")
         await user.sees("s Stop")

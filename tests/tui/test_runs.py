@@ -19,11 +19,13 @@ def copies(run, count):
 
 
 async def test_filter_mark_and_delete(dashboard, finished, history):
-    kept, *_ = finished(label="pear"), finished(label="apple", height=2), finished(label="Apricot")
+    kept = finished(label="pear")
+    finished(label="red-apple", height=2)
+    finished(label="Ripe-Apricot")
     async with dashboard((80, 24)) as user:
         await user.sees("Runs · 3", "pear", "height=2")
         assert user.text.index("Apricot") < user.text.index("apple") < user.text.index("pear")
-        await user.press("/ a p")
+        await user.press("/ - a")
         await user.sees("2 of 3")
         assert "pear" not in user.text
         await user.press("z")
@@ -67,7 +69,7 @@ async def test_the_far_end_of_a_long_history(dashboard, finished):
         await user.sees("Runs · 1,201")
         await user.press("end")
         await user.sees("Run a00000", "its report.json is missing")
-        await user.until(lambda: user.text.count("gated many") > 14)
+        await user.until(lambda: user.text.count("gated many") > 8)
         await user.press("/ a 0 0 0 1")
         await user.sees("10 of 1,201")
 
@@ -112,7 +114,7 @@ async def test_odd_labels_at_odd_sizes(dashboard, finished):
             await user.press(keys)
             await user.sees(sign)
             assert not {"\x1b", "\x07"} & set(user.text)
-            for size in ((80, 24), (9, 3), (160, 50)):
+            for size in ((80, 24), (9, 3), (132, 30)):
                 await user.pilot.resize_terminal(*size)
             await user.sees(sign, "[/x]")
 

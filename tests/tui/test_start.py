@@ -15,8 +15,10 @@ async def test_the_form_explains_mistakes_and_starts_nothing(dashboard, history)
     Path("experiments.toml").write_text("[xor]\ntrials = 7\n")
     async with dashboard((80, 24)) as user:
         await user.press("n")
+        await user.sees("counterexamples")
+        await user.press("end")
         await user.sees("xor")
-        await user.press("end enter")
+        await user.press("enter")
         await user.sees("Start xor", "✓ 7 trials")
         await user.press("down [ / x ]")
         await user.sees("✗ Must be a whole number", '"[/x]"')
@@ -36,10 +38,12 @@ async def test_the_form_explains_mistakes_and_starts_nothing(dashboard, history)
 
 
 async def test_the_commands_own_refusal_is_shown(dashboard, history):
-    async with dashboard() as user:
+    async with dashboard((80, 24)) as user:
         draft = dataclasses.replace(Draft.new("xor"), label="x" * 2001)
         await user.app.push_screen(StartForm(history, draft))
-        await user.sees("✓ 50 trials", "label xxxxxxxx")
+        await user.sees("✓ 50 trials")
+        await user.press("up up up")
+        await user.sees("label xxxxxxxx")
         await user.pilot.click("Button")
         await user.sees("✗ The label has 2,001 characters")
     assert history.ids() == []
@@ -68,7 +72,7 @@ async def test_a_third_party_experiment_gets_a_form(dashboard, monkeypatch):
         await user.press("n")
         await user.sees("aardvark", "From another package.", 'The plugin "[/x]" was left out.')
         await user.press("enter")
-        await user.sees("words required", "tones 1,2", "a list with commas", "aardvark needs WORDS")
+        await user.sees("words required", "tones 1,2", "A list with commas", "aardvark needs WORDS")
         await user.type("w")
         await user.sees("✓ 50 trials assim run aardvark w")
 

@@ -27,7 +27,7 @@ KEYS = {
         "↑ ↓, j k": "Move; also Page Up, Page Down, Home and End",
         "/": "Filter by experiment, label, status, setting or id",
         "space, c": "Mark runs; compare them",
-        "enter, escape": "Open a run; go back, or clear the filter and the marks",
+        "enter, escape": "Open a run; go back; clear the filter, the marks",
     },
     "Read results": {
         "1 to 6": "Results, Claims, Figures, Tables, Rows, About",
@@ -36,7 +36,7 @@ KEYS = {
         "+ -, arrows, 0": "Zoom a plot of lines; pan it; reset it",
         "i": "Hide or show its intervals",
         "z": "Give the run the whole screen",
-        "e, w": "Export rows, a table or a figure; write the HTML report",
+        "e, w": "Export rows, a table or a figure; write the report",
         "y": "Copy the command that reproduces the run",
     },
     "The dashboard": {
@@ -75,7 +75,7 @@ class Help(Dialog[None]):
             dialog.border_title = "Help"
             for title, lines in sections.items():
                 grid = Table.grid(padding=(0, 1))
-                grid.add_column(width=16)
+                grid.add_column(width=17)
                 for sign, meaning in lines:
                     grid.add_row(sign, Text(meaning))
                 yield Static(Group(Text(title, "bold"), grid), classes="lead")

@@ -27,8 +27,10 @@ def parameter_field(parameter: Parameter, typed: str) -> Field:
         box = Choice(options, value=typed or Select.NULL, compact=True)
     else:
         box = text_box(typed)
-        if choices or parameter.many:
+        if choices:
             help += f" Give {parameter.expected}."
+        elif parameter.many:
+            help += " A list with commas."
 
     def check(text: str) -> None:
         try:

@@ -17,10 +17,11 @@ class KeyBar(Widget):
 
     def render(self) -> Content:
         """The keys nearest the focus come first, and those that do not fit are left out."""
-        bar = Content()
+        bar, named = Content(), set()
         for key, active in self.screen.active_bindings.items():
             binding = active.binding
-            if binding.show and binding.description not in bar.plain:
+            if binding.show and binding.action not in named:
+                named.add(binding.action)
                 shown = (self.app.get_key_display(binding), "bold $primary")
                 entry = Content.assemble(" ", shown, f" {binding.description} ")
                 if bar.cell_length + entry.cell_length <= self.size.width:
