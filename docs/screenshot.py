@@ -6,18 +6,18 @@ It trains for a minute or two, in a temporary history, and writes docs/images/da
 import asyncio
 import os
 import re
-import subprocess
 import sys
 import time
 from contextlib import chdir
 from pathlib import Path
+from subprocess import DEVNULL, Popen
 from tempfile import TemporaryDirectory
 
 import assim
 from assim.tui.app import Dashboard
 
 PICTURE = Path(__file__).resolve().parent / "images" / "dashboard.svg"
-SIZE = (148, 46)
+SIZE = (160, 50)
 SHARE_DONE = 0.6
 
 
@@ -41,7 +41,7 @@ def main() -> None:
         assim.sweep("xor", {"hidden": [2, 3, 4], "momentum": [0.8, 0.9]})
         last = assim.run("xor", bits=3, hidden=3, label="parity")
         command = [sys.executable, "-m", "assim", "run", "factorial", "--label", "the full design"]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as factorial:
+        with Popen(command, stdout=DEVNULL, stderr=DEVNULL) as factorial:
             try:
                 while assim.load().id == last.id and factorial.poll() is None:
                     time.sleep(0.1)

@@ -16,6 +16,7 @@ from textual.widgets import Static
 
 from assim.core.drawing.words import printable
 from assim.core.errors import InputError, RunError
+from assim.core.experiment.registry import installed
 from assim.core.history.run import Run
 from assim.core.history.store import History
 from assim.tui.compare import CompareScreen
@@ -186,7 +187,8 @@ class Home(Screen[None]):
 
     @work
     async def action_new(self) -> None:
-        if draft := await self._ask(ExperimentPicker()):
+        registry = await asyncio.to_thread(installed)
+        if draft := await self._ask(ExperimentPicker(registry)):
             await self._fill_in(draft)
 
     @work

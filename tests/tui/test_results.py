@@ -9,7 +9,7 @@ from support import cli
 import assim
 from assim.core.history.writer import Writer
 from assim.core.results.report import Report
-from assim.tui.detail.line_plot import Scale
+from assim.tui.detail.line_plot import Plot, Scale
 from assim.tui.sources.cells import Cells, Sort
 
 
@@ -158,6 +158,10 @@ def test_raw_rows_keep_small_values_and_leave_out_arrays():
     rows = assim.Rows({"criterion": np.array([2, 0.0002, np.nan]), "weights": np.ones((3, 2))})
     (column,) = Cells.of_rows(rows).drawn(0, 3)
     assert column.cells == ["2.0000", "0.0002", "–"]
+
+
+def test_a_plot_can_be_panned_before_it_is_drawn():
+    assert Plot().get_coordinate_from_pixel(1, 1) == (0, 0)
 
 
 @pytest.mark.parametrize("span", [(-400, 400), (1, 1), (-900, -800)])

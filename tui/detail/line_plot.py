@@ -56,6 +56,12 @@ class Plot(PlotWidget, can_focus=False, inherit_bindings=False):
     def on_resize(self) -> None:
         self.refresh(layout=True)  # which is what makes it resize its canvases
 
+    def get_coordinate_from_pixel(self, x: int, y: int) -> tuple[float, float]:
+        try:
+            return super().get_coordinate_from_pixel(x, y)
+        except ZeroDivisionError:  # panned before it was first drawn
+            return 0.0, 0.0
+
 
 class LinePlot(Vertical, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [

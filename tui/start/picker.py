@@ -11,7 +11,7 @@ from textual.widgets.option_list import Option
 
 from assim.core.drawing.words import printable
 from assim.core.errors import InputError
-from assim.core.experiment.registry import installed
+from assim.core.experiment.registry import Registry
 from assim.tui.dialogs.dialog import Dialog
 from assim.tui.start.draft import Draft
 from assim.tui.widgets.field import Field, text_box
@@ -19,11 +19,16 @@ from assim.tui.widgets.key_bar import KeyBar
 
 
 class ExperimentPicker(Dialog[Draft]):
-    def __init__(self) -> None:
+    def __init__(self, registry: Registry) -> None:
         super().__init__()
-        self.options = OptionList(compact=True)
+        options = (
+            Option(Text.assemble((name, "bold"), "\n", printable(kind.summary()), "\n"), name)
+            for name, kind in sorted(registry.experiments.items())
+        )
+        self.options = OptionList(*options, compact=True)
         self.file = Field("or a file", text_box(""), "Your own experiment, such as vowels.py")
-        self.problems = Static(classes="complaint")
+        problems = printable("\n".join(registry.problems), lines=True)
+        self.problems = Static(Text(problems), classes="complaint")
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
@@ -31,16 +36,6 @@ class ExperimentPicker(Dialog[Draft]):
             dialog.border_subtitle = "Enter chooses · Tab moves to the file"
             yield from (self.options, self.file, self.problems)
         yield KeyBar()
-
-    @work
-    async def on_mount(self) -> None:
-        registry = await asyncio.to_thread(installed)
-        self.options.add_options(
-            Option(Text.assemble((name, "bold"), "\n", printable(kind.summary()), "\n"), name)
-            for name, kind in sorted(registry.experiments.items())
-        )
-        self.options.action_first()
-        self.problems.update(Text(printable("\n".join(registry.problems), lines=True)))
 
     def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
         self._choose(selected.option_id or "")
