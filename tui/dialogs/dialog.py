@@ -20,15 +20,17 @@ class Dialog(ModalScreen[T | None]):
         super().__init__()
         # It is as large as the screen behind it. Saying so now saves restyling it once it is up.
         self.add_class(*self.app.screen.classes, update=False)
-        self._answered = False
+        self._answer: tuple[T | None] | None = None
 
     def close(self, answer: T | None) -> None:
         """Slow work may answer after Escape has, or while the command palette is in front."""
-        if not self._answered:
-            self._answered = True
-            while self.app.screen is not self and self in self.app.screen_stack:
-                self.app.pop_screen()
-            self.dismiss(answer)
+        self._answer = self._answer or (answer,)
+        if self.is_active:
+            self.dismiss(*self._answer)
+
+    def on_screen_resume(self) -> None:
+        if self._answer:
+            self.close(None)
 
     def action_close(self) -> None:
         self.close(None)

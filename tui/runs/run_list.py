@@ -83,8 +83,13 @@ class RunList(CursorView):
 
     def _present(self, listing: Listing) -> None:
         selected, before, self.listing = self.selected, self.listing, listing
-        self.hold(len(listing.ids))
-        if listing.ids != before.ids:
+        if listing.ids == before.ids:
+            first = self.scroll_offset.y // LINES
+            for n, id in enumerate(listing.ids[first : first + self.room // LINES + 2], first):
+                if listing.entries.get(id) != before.entries.get(id):
+                    self.refresh_lines(n * LINES, LINES)
+        else:
+            self.hold(len(listing.ids))
             place = 0 if listing.query != before.query else self.cursor
             with suppress(ValueError):
                 place = listing.ids.index(selected)
