@@ -51,6 +51,8 @@ def main() -> None:
     # An SVG in a README may fetch nothing, so it names fonts that the reader already has.
     picture = re.sub(r"\s*@font-face \{.*?\}", "", picture, flags=re.DOTALL)
     picture = picture.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,")
+    # Viewers other than browsers would drop the spaces that keep the columns in line.
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
     PICTURE.parent.mkdir(exist_ok=True)
     PICTURE.write_text(picture, "utf-8")
 
