@@ -163,6 +163,7 @@ class Owner:
 
     def sign_off(self, status: Status) -> None:
         self.record.status = status
+        self.tracker.abandon()
         self.record.progress = self.tracker.progress().model_copy(update={"remaining": None})
         try:
             if status != "finished":

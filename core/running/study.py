@@ -19,6 +19,7 @@ from assim.core.results.plain import plain
 from assim.core.training.limits import check_size
 
 MAX_POINTS = 10_000
+WITHIN = ":"  # joins the items of one value of a list setting, as commas part the values
 DESIGN = "design"  # the axis of a robustness run along which the paper's own runs lie
 
 
@@ -157,7 +158,7 @@ def _levels(parameter: Parameter, values: Any) -> list[Level]:
         if isinstance(shown, list) and len(shown) == 1:
             shown = shown[0]
         elif shown is None or isinstance(shown, list):
-            shown = typed_form(shown)
+            shown = typed_form(shown).replace(",", WITHIN)
         levels.append(Level(value=shown, settings={parameter.name: plain(value)}))
     if not levels:
         raise InputError(f"--vary {parameter.name}= needs values, such as {parameter.name}=2,3,4.")
@@ -166,6 +167,8 @@ def _levels(parameter: Parameter, values: Any) -> list[Level]:
 
 def _expand(parameter: Parameter, item: str) -> list[Any]:
     """A value, or the range FIRST..LAST or FIRST..LAST..STEP with both ends included."""
+    if parameter.many and WITHIN in item:
+        return [item.split(WITHIN)]
     if ".." not in item or parameter.kind not in (int, float):
         return [item] if item else []
     wrong = InputError(

@@ -53,6 +53,10 @@ class Tracker:
             progress.converged = (progress.converged or 0) + int(outcome.sum())
             progress.given_up = (progress.given_up or 0) + int((~outcome).sum())
 
+    def abandon(self) -> None:
+        """The run is over, so the work in unfinished chunks is lost."""
+        self._in_flight.clear()
+
     def progress(self) -> Progress:
         chunks, now = self._plan.chunks, time.monotonic()
         begun = sum(chunks[number].cost * done for number, done in self._in_flight.items())

@@ -81,6 +81,7 @@ def test_a_run_cut_short_keeps_its_chunks_leaves_no_worker_and_resumes(
     )
     assert run.status in cli("history").out
     assert "Traceback" not in err
+    assert ending == "sigkill" or run.record.progress.done == 64 / 256
     assert ending == "sigkill" or (process.returncode, f"assim resume {id}" in err) == (1, True)
 
     kept = {path: path.stat().st_mtime_ns for path in (run.folder / "chunks").iterdir()}

@@ -48,6 +48,13 @@ def test_other_grids_are_heat_maps_or_bars_and_no_column_is_overwritten():
     assert run.figures["1_share_solved"].labels == ["online", "batch"]
 
 
+def test_a_sweep_over_lists_prints_a_command_that_repeats_it():
+    run = assim.sweep("interaction", {"keys": [[4, 8], [12]]}, trials=2, epochs=2)
+    assert run.record.command.endswith("--vary keys=4:8,12")
+    assert cli(*run.record.command.split()[1:]).status == 0
+    assert list(assim.load().rows) == list(run.rows)
+
+
 def test_a_saved_sweep_and_a_dry_run(workspace):
     saved = """[sweep.wide]
         experiment = "xor"
