@@ -11,6 +11,7 @@ from textual.screen import Screen
 from assim.core.history.store import History
 from assim.tui import themes
 from assim.tui.dialogs.help import Help
+from assim.tui.dialogs.palette import Palette
 from assim.tui.home import WIDE, Home
 
 
@@ -46,6 +47,10 @@ class Dashboard(App[None]):
                 if node.check_action(binding.action, ()):
                     run = partial(self.run_action, binding.action, node)
                     yield SystemCommand(binding.description, binding.tooltip, run)
+
+    def action_command_palette(self) -> None:
+        if not Palette.is_open(self):
+            self.push_screen(Palette(id="--command-palette"))
 
     def action_help(self) -> None:
         self.push_screen(Help())

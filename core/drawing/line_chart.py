@@ -11,7 +11,7 @@ from assim.core.drawing.axes import Axis, tick_label
 from assim.core.drawing.words import printable
 from assim.core.results.figures import Lines, Series
 
-HEIGHT, MAX_WIDTH = 15, 110
+HEIGHT, MAX_WIDTH = 16, 110
 MARKERS = "●■▲◆○□△◇"
 # Okabe and Ito's colours, which colour-blind readers can tell apart on light and dark screens.
 COLOURS = ("#0f82c9", "#d55e00", "#009e73", "#cc79a7", "#c98a00", "#56a4d9", "#8c6bb1", "#888888")
@@ -23,15 +23,19 @@ class _Canvas:
         self.x, self.y, self.width = x, y, width
         self.cells = [[(" ", "")] * width for _ in range(HEIGHT)]
 
+    def dot_row(self, y: float) -> int:
+        """The axis runs from the middle of the bottom row to that of the top, like its ticks."""
+        return HEIGHT * 4 - 2 - self.y.place(y, HEIGHT * 4 - 3)
+
     def row(self, y: float) -> int:
-        return HEIGHT - 1 - self.y.place(y, HEIGHT * 4) // 4
+        return self.dot_row(y) // 4
 
     def column(self, x: float) -> int:
         return self.x.place(x, self.width * 2) // 2
 
     def line(self, series: Series, colour: str) -> None:
         points = [
-            (self.x.place(x, self.width * 2), HEIGHT * 4 - 1 - self.y.place(y, HEIGHT * 4))
+            (self.x.place(x, self.width * 2), self.dot_row(y))
             for x, y in zip(series.x, series.y, strict=True)
         ]
         for (x0, y0), (x1, y1) in pairwise(points):

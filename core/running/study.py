@@ -1,7 +1,7 @@
 """What one run covers: an experiment, or a grid of its settings."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -80,7 +80,7 @@ class Study:
         words = [command(kind, settings, self.kind)]
         if self.kind == "sweep":
             for name, levels in self.varied.items():
-                words += ["--vary", shlex.quote(f"{name}={typed_form([x.value for x in levels])}")]
+                words += ["--vary", shlex.quote(f"{name}={typed_levels(x.value for x in levels)}")]
         return " ".join(words)
 
 
@@ -133,6 +133,11 @@ def robustness(kind: type[Experiment], flags: Settings, defaults: Settings) -> S
     return Study(kind(**settings | given), "robustness", varied, given)
 
 
+def typed_levels(values: Iterable[Any]) -> str:
+    """A varied setting's values as `--vary` takes them."""
+    return ",".join(typed_form(value).replace(",", WITHIN) for value in values)
+
+
 def _named(kind: type[Experiment], settings: Settings) -> dict[str, Any]:
     return {kind.parameter(key).name: value for key, value in settings.items()}
 
@@ -158,7 +163,7 @@ def _levels(parameter: Parameter, values: Any) -> list[Level]:
         if isinstance(shown, list) and len(shown) == 1:
             shown = shown[0]
         elif shown is None or isinstance(shown, list):
-            shown = typed_form(shown).replace(",", WITHIN)
+            shown = typed_levels([shown])
         levels.append(Level(value=shown, settings={parameter.name: plain(value)}))
     if not levels:
         raise InputError(f"--vary {parameter.name}= needs values, such as {parameter.name}=2,3,4.")

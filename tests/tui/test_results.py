@@ -130,6 +130,18 @@ async def test_help_the_palette_and_the_themes(dashboard, finished):
         await user.sees("Delete this run?")
 
 
+async def test_paging_the_palette_before_it_is_laid_out_is_harmless(dashboard):
+    async with dashboard((80, 24)) as user:
+        await user.press("ctrl+p")
+        await user.sees("Start an experiment")
+        commands = user.app.screen.query_one("CommandList")
+        commands.display = False  # as it is for a moment after each key
+        await user.until(lambda: not commands.size.width)
+        commands.set_options(["one", "two"]).highlighted = 1
+        await user.press("pagedown pageup escape")
+        await user.sees_no("Search for commands")
+
+
 def test_the_dashboard_needs_a_terminal():
     answer = cli("tui")
     assert (answer.status, "needs a terminal" in answer.err) == (2, True)

@@ -50,7 +50,7 @@ class Draft:
             or (name not in varied and typed_form(value) != draft.default(name))
         }
         vary = [
-            f"{name}={typed_form([stored(level.settings).get(name) for level in levels])}"
+            f"{name}={study.typed_levels(stored(level.settings).get(name) for level in levels)}"
             for name, levels in record.varied.items()
             if record.kind == "sweep"
         ]
