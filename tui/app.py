@@ -49,7 +49,7 @@ class Dashboard(App[None]):
                     yield SystemCommand(binding.description, binding.tooltip, run)
 
     def action_command_palette(self) -> None:
-        if not Palette.is_open(self):
+        if not isinstance(self.screen, Palette):
             self.push_screen(Palette(id="--command-palette"))
 
     def action_help(self) -> None:
