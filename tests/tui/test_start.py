@@ -49,6 +49,15 @@ async def test_the_commands_own_refusal_is_shown(dashboard, history):
     assert history.ids() == []
 
 
+async def test_typing_a_name_finds_its_experiment(dashboard):
+    async with dashboard((80, 24)) as user:
+        await user.press("n")
+        await user.sees("installed")
+        await user.type("xsequ")
+        await user.press("enter")
+        await user.sees("Start sequences")
+
+
 async def test_a_file_that_is_no_experiment_is_refused(dashboard):
     Path("a.py").write_text("1 / 0")
     async with dashboard((80, 24)) as user:

@@ -1,9 +1,10 @@
 """Choosing the experiment to start."""
 
 import asyncio
+import re
 
 from rich.text import Text
-from textual import work
+from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input, OptionList, Static
@@ -26,16 +27,28 @@ class ExperimentPicker(Dialog[Draft]):
             for name, kind in sorted(registry.experiments.items())
         )
         self.options = OptionList(*options, compact=True)
+        self._typed = ""
         self.file = Field("or a file", text_box(""), "Your own experiment, such as vowels.py")
         problems = printable("\n".join(registry.problems), lines=True)
         self.problems = Static(Text(problems), classes="complaint")
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
-            dialog.border_title = "Start an experiment"
-            dialog.border_subtitle = "Enter chooses · Tab moves to the file"
+            dialog.border_title = f"Start an experiment · {self.options.option_count} installed"
+            dialog.border_subtitle = "Type a name · Enter chooses · Tab moves to the file"
             yield from (self.options, self.file, self.problems)
         yield KeyBar()
+
+    def on_key(self, key: events.Key) -> None:
+        """Typing goes to the first experiment that begins so; a dead end starts a new name."""
+        if not (self.options.has_focus and key.character and re.match(r"[\w-]", key.character)):
+            return
+        key.stop()
+        names = [option.id or "" for option in self.options.options]
+        for typed in (self._typed + key.character, key.character):
+            if found := [n for n, name in enumerate(names) if name.startswith(typed)]:
+                self._typed, self.options.highlighted = typed, found[0]
+                return
 
     def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
         self._choose(selected.option_id or "")
