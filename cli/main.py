@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from assim.cli import catalogue, dashboard, exporting, running, scaffold, stored
+from assim.cli import catalogue, dashboard, exporting, running, scaffold, scoring, stored
 from assim.cli.console import complain
 from assim.core.errors import InputError, RunError
 
@@ -31,6 +31,7 @@ app.command(rich_help_panel=READ)(stored.show)
 app.command(rich_help_panel=READ)(stored.compare)
 app.command(rich_help_panel=READ)(exporting.export)
 app.command(rich_help_panel=READ)(exporting.report)
+app.command(rich_help_panel=READ)(scoring.score)
 app.command(rich_help_panel=MANAGE)(stored.stop)
 app.command(rich_help_panel=MANAGE)(running.resume)
 app.command(rich_help_panel=MANAGE)(stored.delete)

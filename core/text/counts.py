@@ -36,3 +36,20 @@ class Counts:
         whole = self.probability(left + right)
         apart = self.probability(left)[: len(whole)] * self.probability(right)[left:]
         return np.asarray(np.log2(whole / apart))
+
+    def forward(self, context: int = 1) -> Array:
+        """The transitional probability of the unit that follows each `context` units."""
+        return np.asarray(self.frequency(context + 1) / self.frequency(context)[:-1])
+
+    def backward(self) -> Array:
+        """The transitional probability of each pair's first unit, given its second."""
+        return np.asarray(self.frequency(2) / self.frequency(1)[1:])
+
+    def expected(self, context: int, values: Array) -> Array:
+        """`values` for the units that follow a context, averaged over that context's places."""
+        strings = self.strings(context)[:-1]
+        return np.asarray(np.bincount(strings, values)[strings] / np.bincount(strings)[strings])
+
+    def entropy(self, context: int) -> Array:
+        """Branching entropy: how uncertain, in bits, the unit after each context is."""
+        return self.expected(context, -np.log2(self.forward(context)))

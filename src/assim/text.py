@@ -8,6 +8,7 @@ from assim.core.text.experiment import TextExperiment, TextNetworks
 from assim.core.text.reading import HERRINGS, SAMPLE, Reading, read_corpus
 from assim.core.text.red_house import RED_HOUSE
 from assim.core.text.red_house import is_cached as red_house_is_cached
+from assim.core.text.scoring import score
 from assim.core.text.windows import MAX_WIDTH, Windows
 
 __all__ = [
@@ -27,4 +28,5 @@ __all__ = [
     "ratio",
     "read_corpus",
     "red_house_is_cached",
+    "score",
 ]

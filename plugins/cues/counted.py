@@ -1,0 +1,55 @@
+"""The cues that only count. Each gives its cuts in a stream, and none looks at a space."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from assim import Array
+from assim.text import Counts
+
+from .stream import Stream, peaks
+
+
+def mi(stream: Stream, context: int) -> Array:
+    return peaks(stream.at_gaps(-Counts(stream.codes).mi(1, 1), 1))
+
+
+def ftp(stream: Stream, context: int) -> Array:
+    return peaks(stream.at_gaps(-Counts(stream.codes).forward(), 1))
+
+
+def btp(stream: Stream, context: int) -> Array:
+    return peaks(stream.at_gaps(-Counts(stream.codes).backward(), 1))
+
+
+def entropy(stream: Stream, context: int) -> Array:
+    """Peaks in the uncertainty about the next unit, summed over contexts of 1 to `context`."""
+    counts = Counts(stream.codes)
+    each = (stream.at_gaps(counts.entropy(n), n) for n in range(1, context + 1))
+    return peaks(sum(map(stream.standardised, each), np.zeros(1)))
+
+
+def combined(stream: Stream, context: int) -> Array:
+    """Peaks above the mean in the sum of four cues, each at contexts of 1 to `context` units.
+
+    The cues, the rule and the default context were chosen on the Brent corpus's first half.
+    """
+    total = sum(map(stream.standardised, _evidence(stream, context)), np.zeros(1))
+    return np.asarray(peaks(total) & (total > 0))
+
+
+def _evidence(stream: Stream, context: int) -> Iterator[Array]:
+    """Branching entropy and the chance of an utterance's edge, read forwards and backwards."""
+    for direction in (1, -1):
+        codes = stream.codes[::direction]
+        counts = Counts(codes)
+        for n in range(1, context + 1):
+            # The root keeps a few contexts that nearly always end utterances from ruling the sum.
+            edge = np.sqrt(counts.expected(n, codes[n:] == stream.pause))
+            for values in (counts.entropy(n), edge):
+                yield stream.at_gaps(values, n)[::direction]
+
+
+COUNTED: dict[str, Callable[[Stream, int], Array]] = {
+    cue.__name__: cue for cue in (mi, ftp, btp, entropy, combined)
+}
