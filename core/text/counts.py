@@ -37,9 +37,9 @@ class Counts:
         apart = self.probability(left)[: len(whole)] * self.probability(right)[left:]
         return np.asarray(np.log2(whole / apart))
 
-    def forward(self, context: int = 1) -> Array:
-        """The transitional probability of the unit that follows each `context` units."""
-        return np.asarray(self.frequency(context + 1) / self.frequency(context)[:-1])
+    def forward(self) -> Array:
+        """The transitional probability of each pair's second unit, given its first."""
+        return np.asarray(self.frequency(2) / self.frequency(1)[:-1])
 
     def backward(self) -> Array:
         """The transitional probability of each pair's first unit, given its second."""
@@ -52,4 +52,6 @@ class Counts:
 
     def entropy(self, context: int) -> Array:
         """Branching entropy: how uncertain, in bits, the unit after each context is."""
-        return self.expected(context, -np.log2(self.forward(context)))
+        strings = self.strings(context)[:-1]  # nothing follows the last
+        chances = self.frequency(context + 1) / np.bincount(strings)[strings]
+        return self.expected(context, -np.log2(chances))

@@ -81,7 +81,7 @@ class Cues(TextNetworks):
         return (rng.random(len(stream.codes) + 1) < rate for rng in batch.generators)
 
     def elman(self, batch: Batch, stream: Stream) -> Iterator[Array]:
-        """Learns to predict the next unit, and cuts where its error peaks (Elman, 1990)."""
+        """Learns to predict the next unit, and cuts where its error, as surprisal, peaks."""
         kinds, heard = len(stream.corpus.alphabet), stream.codes[:-1, None]
         following, starts = stream.codes[1:, None] == np.arange(kinds), heard[:, 0] == stream.pause
         trained = self.train(
@@ -93,7 +93,7 @@ class Cues(TextNetworks):
         errors = np.empty((len(batch), len(heard)), np.float32)
         for first, last in pairwise(np.unique([0, *firsts, len(heard)])):
             outputs = trained.predict(OneHot(heard[first:last], kinds), starts=starts[first:last])
-            errors[:, first:last] = np.square(outputs - following[first:last]).sum(axis=2)
+            errors[:, first:last] = -np.log(outputs[:, following[first:last]] / outputs.sum(axis=2))
         return (peaks(stream.at_gaps(error, 1)) for error in errors)
 
     def network(self, batch: Batch, stream: Stream) -> Iterator[Array]:

@@ -57,6 +57,7 @@ class Segmentation(TextNetworks):
     trials: int = param(20, "Networks for each window.")
     learning_rate: float = param(0.1, source="ours")
     epochs: int = param(1000, source="paper")
+    order = param("listed", source="paper")
 
     @classmethod
     def for_replication(cls, declared: Settings, offered: Settings) -> Settings:

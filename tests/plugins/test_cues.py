@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import cli, shared_file
+
+import assim
+from assim.plugins.cues import experiment
+from assim.plugins.cues.results import kappa
+from assim.plugins.cues.stream import peaks
+
+LEXICON = ["tupiro", "golabu", "bidaku", "padoti"]
+
+
+@pytest.fixture
+def corpus():
+    rng = np.random.default_rng(0)
+    text = "".join(" ".join(rng.choice(LEXICON, rng.integers(1, 6))) + "\n" for _ in range(150))
+    Path("words.txt").write_text(text)
+    return {"text": "words.txt", "symbols": True, "trials": 2, "epochs": 20, "jobs": 1}
+
+
+def test_brent_gives_wordsegs_scores_and_combined_cues_beat_them():
+    text = shared_file("data/br-phono.txt")
+    run = assim.run("cues", text=text, symbols=True, cues="mi,ftp,btp,combined", trials=1, jobs=1)
+    scores = {r["cue"]: [r["token_f"], r["boundary_f"], r["type_f"]] for r in run.tables["scores"]}
+    assert scores["mi"] == pytest.approx([0.5642, 0.7198, 0.2743], abs=1e-4)
+    assert scores["ftp"] == pytest.approx([0.4683, 0.6436, 0.2308], abs=1e-4)
+    assert scores["btp"] == pytest.approx([0.4048, 0.6042, 0.2097], abs=1e-4)
+    second = dict(zip(run.rows["cue"], run.rows["second_half_token_f"], strict=True))
+    assert second["combined"] > second["mi"] + 0.2
+
+
+def test_only_the_supervised_network_sees_spaces_and_only_the_first_halfs(corpus):
+    def cuts():
+        rows = assim.run("cues", **corpus).rows
+        return {cue: rows.where(cue=cue)["cuts"].tobytes() for cue in set(rows["cue"]) - {"random"}}
+
+    before, lines = cuts(), Path("words.txt").read_text().splitlines(keepends=True)
+    moved = [line.replace(" ", "").replace("u", "u ") for line in lines]
+    Path("words.txt").write_text("".join(lines[:90] + moved[90:]))
+    assert cuts() == before
+    Path("words.txt").write_text("".join(moved))
+    assert [cue for cue, found in cuts().items() if found != before[cue]] == ["network"]
+
+
+def test_exported_segmentations_score_as_the_run_did(corpus):
+    run = assim.run("cues", **corpus)
+    for cue, gold in {"mi": "gold", "elman": "gold", "network": "gold_second_half"}.items():
+        for name in (cue, gold):
+            cli("export", run.id, "--table", f"segmentation_{name}", "--out", f"{name}.txt")
+        found = cli("score", f"{gold}.txt", f"{cue}.txt", "--json").json
+        (row,) = run.rows.where(cue=cue, trial=0)
+        assert found == {name: row[name] for name in found}
+    assert Path("gold.txt").read_text() == Path("words.txt").read_text()
+    scores = {row["cue"]: row for row in run.tables["scores"]}
+    assert [cue for cue, row in scores.items() if row["supervised"]] == ["network"]
+    assert scores["network"]["token_f"] > 0.95
+    assert scores["elman"]["boundary_recall"] > 0.8 > 0.3 > scores["random"]["boundary_recall"]
+    assert sum(row["gaps"] for row in run.tables["votes"]) > 1000
+
+
+def test_reading_the_elman_network_in_blocks_changes_nothing(corpus, monkeypatch):
+    whole = assim.run("cues", cues="elman", **corpus).rows["cuts"]
+    monkeypatch.setattr(experiment, "BLOCK", 2000)
+    in_blocks = assim.run("cues", cues="elman", **corpus | {"trials": 1}).rows["cuts"]
+    np.testing.assert_array_equal(whole[:1], in_blocks)
+
+
+def test_a_peak_is_strict():
+    assert np.flatnonzero(peaks(np.array([9, 1, 3, 3, 1, 2, 1, 5, np.nan]))).tolist() == [5]
+
+
+def test_kappa_by_hand():
+    first, second = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], [20, 5, 10, 15], axis=1).astype(bool)
+    assert kappa(first, second) == pytest.approx(0.4)
