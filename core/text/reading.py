@@ -56,7 +56,8 @@ def read_corpus(
     if syllables and not (tagged and transcriptions.END_OF_SYLLABLE in content):
         raise InputError(f"{place}: --syllables needs wordseg's format, with ;esyll and ;eword.")
     if symbols or tagged:
-        corpus = Corpus.of(list(transcriptions.utterances(content, syllables=syllables).values()))
+        lines = transcriptions.utterances(content, place, syllables=syllables)
+        corpus = Corpus.of(list(lines.values()))
         unit = "syllable" if syllables else "phone" if tagged else "character"
         how = f"Read as a transcription: one utterance a line, and every {unit} a unit."
     else:

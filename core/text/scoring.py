@@ -77,7 +77,7 @@ def _read(path: Path, encoding: str | None) -> tuple[Lines, list[str]]:
     """Words as characters, so that a tagged file and a plain one can be compared."""
     content, warnings = decode(path, encoding)
     # Decomposed, because another tool may have cut between a letter and its accent.
-    lines = transcriptions.utterances(unicodedata.normalize("NFD", content))
+    lines = transcriptions.utterances(unicodedata.normalize("NFD", content), path)
     if not lines:
         raise InputError(f"{path}: the text is empty.")
     return {n: ["".join(word) for word in words] for n, words in lines.items()}, warnings

@@ -2,6 +2,7 @@
 
 import re
 
+from assim.core.errors import InputError
 from assim.core.text.corpus import Utterance
 
 END_OF_WORD, END_OF_SYLLABLE = ";eword", ";esyll"
@@ -12,11 +13,18 @@ def is_tagged(text: str) -> bool:
     return END_OF_WORD in text
 
 
-def utterances(text: str, *, syllables: bool = False) -> dict[int, Utterance]:
+def utterances(text: str, place: object, *, syllables: bool = False) -> dict[int, Utterance]:
     """Each line that is not blank, by its number. A unit is a character, unless it is tagged."""
-    tagged = is_tagged(text)
-    lines = (_tagged(line, syllables) if tagged else line.split() for line in text.split("\n"))
-    return {number: words for number, words in enumerate(lines, start=1) if words}
+    lines = {n: line for n, line in enumerate(text.split("\n"), start=1) if line.strip()}
+    if not is_tagged(text):
+        return {number: line.split() for number, line in lines.items()}
+    for number, line in lines.items():
+        if not line.rstrip().endswith(END_OF_WORD):
+            raise InputError(
+                f"{place}, line {number}: in wordseg's tagged format every line ends with "
+                f"{END_OF_WORD}, and this one does not. Add the tag, or delete the line."
+            )
+    return {n: words for n, line in lines.items() if (words := _tagged(line, syllables))}
 
 
 def _tagged(line: str, syllables: bool) -> Utterance:

@@ -164,6 +164,7 @@ def test_tagged_phones_and_syllables_are_units():
         ("{\\rtf1 " + BODY, {}, "RTF"),
         (BODY, {"chapter": 1}, "no chapter headings"),
         (f"Chapter 1\n\n{BODY}\nChapter 2\n\n{BODY}", {"chapter": 7}, "found: 1, 2"),
+        ("a b ;eword c ;eword\n" * 9 + "\nThe end", {}, "line 11.*;eword"),
         (BODY, {"syllables": True}, ";esyll"),
     ],
 )
