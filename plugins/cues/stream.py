@@ -30,7 +30,9 @@ class Stream:
     def standardised(self, values: Array) -> Array:
         """As z-scores over the gaps inside utterances, and 0 where there is no value."""
         inside = values[~self.corpus.breaks & ~np.isnan(values)]
-        return np.asarray(np.nan_to_num((values - inside.mean()) / (inside.std() or 1)))
+        if not len(inside) or not inside.std():
+            return np.zeros(len(values))
+        return np.asarray(np.nan_to_num((values - inside.mean()) / inside.std()))
 
 
 def peaks(values: Array) -> Array:

@@ -131,7 +131,7 @@ class Segmentation(TextNetworks):
             yield from results.held_out(studies, self.held_out)
         yield results.miss_rates(studies)
         yield results.learning_curves(studies, self.epochs)
+        yield from results.mutual_information(studies)
         yield from map(patterns.passage, studies)
         yield from patterns.tables(studies)
-        yield from results.mutual_information(studies)
         yield from claims({study.width: study for study in studies}, self.corpus, herrings)
