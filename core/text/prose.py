@@ -12,7 +12,7 @@ SENTENCE_ENDS = ".!?…।॥؟۔։።。！？"
 PUNCTUATION = APOSTROPHES + SENTENCE_ENDS + ',;:"“”„‚«»‹›()[]-‐‑–—―_¿¡،؛'
 ZERO_WIDTH_SPACE = "\u200b"
 
-# Of Milne's words 0.1% look like transcription, and of the Brent corpus's 80%.
+# Prose has a few odd words, such as dates; in a transcription a good share are odd.
 TRANSCRIPTION_SHARE = 0.05
 
 
