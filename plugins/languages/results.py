@@ -54,7 +54,7 @@ def texts(rows: Rows) -> Table:
         row = {"language": language, "dial": dial, **assim.mean(cell["mi_gap"]).columns("mi_gap")}
         held = ("word_length", "unit_entropy", "best_accuracy")
         table.append(row | {column: cell[column].mean() for column in held})
-    note = "Of these only the gap should move. Twelve equally frequent units have an entropy of 3.585 bits."
+    note = "Only the gap should move. Twelve equally frequent units have an entropy of 3.585 bits."
     return Table("texts", "The generated texts, measured", table, note, formats={"dial": "g"})
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import assim
-from assim import Array, Claim, Finding, Rows
+from assim import Array, Claim, Finding, Rows, Settings
 from assim.text import RED_HOUSE, Corpus, Counts
 
 from .printed import MI, TOTALS
@@ -21,8 +21,9 @@ TRAINING = {"epochs": 1000, "criterion": 0, "order": "listed"}
 MI_TOLERANCE, STABLE = 0.001, 0.05
 
 
-def claims(studies: Studies, corpus: Corpus, herrings: bool) -> Iterator[Claim]:
-    text: dict[str, Any] = {} if herrings else {"text": RED_HOUSE}
+def claims(studies: Studies, corpus: Corpus, source: Settings) -> Iterator[Claim]:
+    """`source` has the settings that gave Herring's corpus, and is empty for any other text."""
+    text: dict[str, Any] = {} if source else {"text": RED_HOUSE}
 
     def claim(
         id: str,
@@ -33,9 +34,7 @@ def claims(studies: Studies, corpus: Corpus, herrings: bool) -> Iterator[Claim]:
     ) -> Claim:
         his_size = all(studies[w].hidden == w for w in widths if w in studies)
         missing = text if his_size else text | {"windows": BOTH, "hidden": BOTH}
-        needs = TRAINING | {"windows": widths}
-        if not set(widths) <= studies.keys() or missing:
-            needs["windows"] = BOTH  # so that one command tests every claim
+        needs = {**source, **TRAINING, "windows": widths}
         return Claim(id, statement, paper, partial(test, studies), needs=needs, missing=missing)
 
     yield Claim(

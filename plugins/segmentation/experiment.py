@@ -134,4 +134,5 @@ class Segmentation(TextNetworks):
         yield from results.mutual_information(studies)
         yield from map(patterns.passage, studies)
         yield from patterns.tables(studies)
-        yield from claims({study.width: study for study in studies}, self.corpus, herrings)
+        source = {"text": self.text, "chapter": self.chapter} if herrings else {}
+        yield from claims({study.width: study for study in studies}, self.corpus, source)

@@ -1,3 +1,4 @@
+import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -90,9 +91,10 @@ def test_claims_need_his_network():
     text = shared_file("data/red-house-chapter-1.txt")
     claims = {c.id: c for c in assim.run("segmentation", text=text, hidden=5, **QUICK).claims}
     assert claims.pop("mi-values").verdict == "replicated"
-    assert all(
-        "--hidden 3,4" in c.command and "--epochs 1000" in c.command for c in claims.values()
-    )
+    assert {claim.verdict for claim in claims.values()} == {"not tested"}
+    for claim in claims.values():
+        assert shlex.split(claim.command)[3:5] == ["--text", str(text)]
+        assert "--hidden 3,4" in claim.command
 
 
 def test_replicate_finds_chapter_one_and_downloads_nothing():
