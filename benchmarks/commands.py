@@ -17,6 +17,8 @@ from measuring import UPDATES, command, hardware, seconds, standard_work, throug
 
 import assim
 
+ROUNDS = 3
+
 
 def kernel_rate():
     work = standard_work()
@@ -47,23 +49,29 @@ def startup():
 
 
 def factorial():
-    before = kernel_rate()
-    two = command("run", "factorial", "--jobs", 2)
-    rate, rows = (before + kernel_rate()) / 2, assim.load().rows
-    updates = int(np.sum(rows["epochs"] * rows["size"]))
-    print(
-        f"factorial, 2 jobs: {two.seconds:.1f} s, {two.megabytes:.0f} MB, "
-        f"{updates / 1e9:.2f} billion updates: {updates / two.seconds / 2 / rate:.0%} "
-        f"of the kernel's {1e9 / rate:.1f} ns on each core"
-    )
-    one = command("run", "factorial", "--jobs", 1)
-    print(f"1 job: {one.seconds:.1f} s, so 2 jobs give {one.seconds / two.seconds:.2f}×")
-    with dask_cluster() as address:
-        remote = command("run", "factorial", "--cluster", address)
-    print(
-        f"Dask, 2 workers: {remote.seconds:.1f} s, "
-        f"{remote.seconds / two.seconds - 1:+.0%} on the local pool"
-    )
+    """In rounds, with the kernel timed on both sides of each run, as a machine's speed drifts."""
+    rounds = []
+    for _ in range(ROUNDS):
+        before = kernel_rate()
+        two = command("run", "factorial", "--jobs", 2)
+        rate, rows = (before + kernel_rate()) / 2, assim.load().rows
+        updates = int(np.sum(rows["epochs"] * rows["size"]))
+        one = command("run", "factorial", "--jobs", 1)
+        with dask_cluster() as address:
+            remote = command("run", "factorial", "--cluster", address)
+        rounds.append(
+            {
+                "seconds with 2 jobs": two.seconds,
+                "megabytes": two.megabytes,
+                "share of the kernel's throughput on each core": updates / two.seconds / 2 / rate,
+                "speed of 2 jobs over 1": one.seconds / two.seconds,
+                "time on 2 Dask workers over 2 jobs": remote.seconds / two.seconds,
+            }
+        )
+    print(f"factorial, {updates / 1e9:.2f} billion updates; median and range of {ROUNDS} rounds")
+    for name in rounds[0]:
+        values = [found[name] for found in rounds]
+        print(f"  {name}: {statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})")
 
 
 def rows():

@@ -146,7 +146,7 @@ def specification_curve(figure: SpecificationCurve, width: int, height: int = 7)
     step = min(max(room // len(figure.values), 1), 3)
     threshold = [] if figure.threshold is None else [figure.threshold]
     scale = Axis.covering([*figure.values, *figure.low, *figure.high, *threshold])
-    edge = {height - 1: f"{scale.high:z.3g}", 0: f"{scale.low:z.3g}"}
+    edge = {height - 1: number(scale.high), 0: number(scale.low)}
     edge |= {
         scale.place(level, height): f"threshold {tick_label(round(level, 3))}"
         for level in threshold

@@ -120,8 +120,11 @@ def robustness(kind: type[Experiment], flags: Settings, defaults: Settings) -> S
             levels = [] if name in given else _levels(kind.parameter(name), readings)
         if levels:
             varied[name] = levels
-    designs = [{k: v for k, v in run.items() if k != "trials"} for run in kind.replication]
-    designs = [d for d in designs if _agrees(kind, d, given)]
+    # As for `replicate`, the experiment finds its paper's data, such as one chapter of a book.
+    files = {name: v for name, v in {**defaults, **given}.items() if kind.parameter(name).file}
+    runs = [kind.for_replication(run, files) for run in kind.replication]
+    designs = [{k: v for k, v in run.items() if k != "trials"} for run in runs]
+    designs = [design for design in designs if _agrees(kind, design, given)]
     settings = dict(defaults)
     if len(designs) == 1:
         settings |= designs[0]

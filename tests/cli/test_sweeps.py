@@ -1,7 +1,7 @@
 """sweep, robustness and replicate."""
 
 import pytest
-from support import cli, refused
+from support import cli, refused, shared_file
 
 import assim
 from assim.core.experiment import registry
@@ -188,3 +188,15 @@ def test_replicate_takes_in_any_experiment_and_ignores_the_toml(dial, workspace)
     assert "A made-up paper" in answer.out
     assert "2 replicated, 1 not tested." in answer.out
     assert "assim replicate --only dial" in (workspace / "page.html").read_text("utf-8")
+
+
+def test_robustness_finds_the_papers_chapter_in_a_whole_book():
+    size = cli(
+        "robustness",
+        "segmentation",
+        "--text",
+        shared_file("data/1872-0.txt"),
+        "--dry-run",
+        "--json",
+    )
+    assert "--chapter 1 " in size.json["command"]
