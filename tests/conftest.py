@@ -29,7 +29,6 @@ def workspace(tmp_path, monkeypatch):
 
 def pytest_sessionstart(session):
     """Compile the kernel once, before any test waits on a process that would have to."""
-    if "PYTEST_XDIST_WORKER" not in os.environ:
-        import assim
+    import assim
 
-        assim.train([[0]], [[0]], epochs=1)
+    assim.train([[0]], [[0]], epochs=1)
