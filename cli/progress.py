@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
+import typer
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from assim.cli.console import err, say
 from assim.core.drawing.words import counted, duration, title_of
-from assim.core.errors import RunError
 from assim.core.history.record import Record
 from assim.core.running.owner import Watcher
 
@@ -52,8 +52,10 @@ def watching() -> Iterator[Watcher]:
         with bar, redirect_stdout(sys.stderr):
             yield Watcher(update, say)
     except KeyboardInterrupt:
-        raise RunError(stopped(id) if id else "Stopped.") from None
+        raise (stopped(id) if id else typer.Exit(1)) from None
 
 
-def stopped(id: str) -> str:
-    return f"Run {id} was stopped. Its finished trials are kept. Carry on with: assim resume {id}"
+def stopped(id: str) -> typer.Exit:
+    """The user asked for this, so it is no error, but the command did not get done."""
+    say(f"Run {id} was stopped. Its finished trials are kept. Carry on with: assim resume {id}")
+    return typer.Exit(1)

@@ -155,7 +155,7 @@ def replicate(
         say(f"[{number}/{len(plans)}] {plan.study.command}")
         runs.append(_start(plan, resources, "replicate"))
         if runs[-1].status == "stopped":
-            raise RunError(stopped(runs[-1].id))
+            raise stopped(runs[-1].id)
     papers = replication.claims_by_paper(runs)
     claims = [claim for judged in papers.values() for _, claim in judged]
     if json:
@@ -208,7 +208,7 @@ def _conclude(done: Run, as_json: bool) -> None:
         # On one screen, the warnings given before training are still in sight.
         print_run(done, as_json=as_json, warnings=not (out.is_terminal and err.is_terminal))
     if done.status != "finished":
-        raise RunError(_failure(done) if done.status == "failed" else stopped(done.id))
+        raise RunError(_failure(done)) if done.status == "failed" else stopped(done.id)
 
 
 def _failure(done: Run) -> str:
