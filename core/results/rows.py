@@ -92,6 +92,9 @@ def _holds_arrays(column: Array) -> bool:
 def _join(chunks: Sequence[Mapping[str, Array]], name: str) -> Array:
     parts = [chunk.get(name) for chunk in chunks]
     present = [part for part in parts if part is not None]
+    if all(part.ndim == 1 and part.dtype.kind == "f" for part in present):
+        gaps = (np.full(len(chunk["trial"]), np.nan) for chunk in chunks)
+        return np.concatenate([gap if p is None else p for p, gap in zip(parts, gaps, strict=True)])
     kinds = {(part.shape[1:], part.dtype.kind == "U") for part in present}
     if len(present) == len(parts) and len(kinds) == 1:
         return np.concatenate(present)

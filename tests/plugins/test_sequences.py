@@ -26,6 +26,8 @@ def test_a_dont_care_feeds_back_the_output_and_each_sequence_starts_afresh(feedb
 def test_the_constructions_are_labelled_and_show_their_phenomena():
     answer = cli("run", "sequences")
     assert answer.prose.count("is our construction") == 2
+    nasality = assim.load().rows.to_pandas()["freon 4 a / out_nasal"]
+    assert (nasality.dtype, nasality.isna().sum()) == (float, 50)  # harmony's rows have none
     became = {row["pattern"]: row for row in assim.load().tables["assimilation"]}
     assert became["freon 4 a"]["low"] > became["freon 2 r"]["high"]
     assert became["taxi+nak 3 suffix"]["low"] > 2 / 3 > 1 / 3 > became["öröm+nek 3 suffix"]["high"]
