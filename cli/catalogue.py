@@ -16,7 +16,7 @@ def list_experiments() -> None:
         say(problem)
     papers: dict[str, list[type[Experiment]]] = {}
     for kind in sorted(registry.experiments.values(), key=lambda k: (not k.paper, k.paper, k.name)):
-        papers.setdefault(kind.paper or "Your own questions", []).append(kind)
+        papers.setdefault(kind.paper or "Further questions", []).append(kind)
     for paper, kinds in papers.items():
         table = Table.grid(padding=(0, 2))
         table.add_column(style="bold", min_width=max(map(len, registry.experiments)), no_wrap=True)
