@@ -86,12 +86,17 @@ class _Renaming(Storage):
             file.write(json.dumps(data, allow_nan=False).encode())
 
 
-def write_record(folder: Path, record: Record) -> None:
-    from tinydb.table import Document
+class _Blank(_Renaming):
+    """Starts empty, so that storing a record is one write. `upsert` first writes an empty table."""
 
+    def read(self) -> None:
+        return None
+
+
+def write_record(folder: Path, record: Record) -> None:
     fields = record.model_dump() | {"started": record.started.isoformat()}
-    with TinyDB(folder / RECORD, storage=_Renaming) as database:
-        database.upsert(Document(fields, doc_id=1))
+    with TinyDB(folder / RECORD, storage=_Blank) as database:
+        database.insert(fields)
 
 
 def read_record(folder: Path) -> Record:

@@ -8,6 +8,7 @@ import pytest
 from support import cli, refused
 
 import assim
+from assim.core.history import record
 
 
 def quick(*flags):
@@ -136,3 +137,17 @@ def test_ids_may_be_shortened_but_not_be_ambiguous_or_paths():
     assert "has finished" in refused("resume", "last")
     assert cli("delete", second[:-1]).status == 0
     assert assim.load().id == first
+
+
+def test_the_record_is_whole_after_every_single_write(monkeypatch):
+    write, seen = record._Renaming.write, []
+
+    def write_and_read_back(storage, data):
+        write(storage, data)
+        seen.append(record.read_record(storage.path.parent).status)
+        if len(seen) == 1:
+            storage.path.write_text("{")  # its owner needs nothing from the file
+
+    monkeypatch.setattr(record._Renaming, "write", write_and_read_back)
+    quick()
+    assert (seen[0], seen[-1]) == ("running", "finished")
