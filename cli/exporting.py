@@ -1,6 +1,5 @@
 """The commands that write files: export and report."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +11,7 @@ from assim.core.drawing.words import counted
 from assim.core.errors import InputError, unknown
 from assim.core.history import export as exporting
 from assim.core.history.store import History
-
-PICTURES = ("svg", "png", "pdf")
+from assim.core.results.figures import PICTURES
 
 
 def export(
@@ -69,8 +67,7 @@ def report(
 
     if format not in PICTURES:
         raise unknown("format", format, PICTURES, "--format")
-    store = History()
-    runs = [store.open(id) for id in dict.fromkeys(map(store.resolve, ids))]
+    runs = History().open_all(ids)
     page.save(runs, out)
     say(f"Wrote {out}")
     if figures:
@@ -80,6 +77,5 @@ def report(
             raise InputError(f"{figures}: cannot be made ({error.strerror}).") from None
         for run in runs:
             for name, figure in run.figures.items():
-                stem = re.sub(r"[^\w-]+", "_", f"{run.experiment}-{run.id}-{name}")
-                figure.save(figures / f"{stem}.{format}")
+                figure.save(figures / f"{run.file_stem(name)}.{format}")
         say(f"Wrote {sum(len(run.figures) for run in runs)} figures to {figures}")

@@ -20,6 +20,7 @@ from assim.core.experiment.base import Experiment, Settings
 from assim.core.experiment.parameters import typed_form
 from assim.core.experiment.project import Project
 from assim.core.experiment.registry import find, installed
+from assim.core.history.record import values_of
 from assim.core.history.run import Run
 from assim.core.history.store import History
 from assim.core.running import launch, replication, study
@@ -71,7 +72,7 @@ def _sweep(
 ) -> None:
     """Run an experiment over a grid of settings, or a sweep saved in experiments.toml."""
     project = Project.nearest()
-    defaults, grid = project.settings(kind), dict(pairs("--vary", vary, "hidden=2,3,4"))
+    defaults, grid = project.settings(kind), pairs("--vary", vary, "hidden=2,3,4")
     if name in project.sweep_names:
         defaults |= project.sweep_settings(name, kind)
         saved = {
@@ -216,7 +217,7 @@ def _failure(done: Run) -> str:
 
 
 def _print_size(plan: Plan, as_json: bool) -> None:
-    varied = {name: [level.value for level in levels] for name, levels in plan.study.varied.items()}
+    varied = values_of(plan.study.varied)
     size = {"points": len(plan.study.points), "trials": plan.trials, "chunks": len(plan.chunks)}
     for warning in plan.warnings:
         say(warning)

@@ -114,8 +114,7 @@ def show(
 
 def compare(ids: Ids) -> None:
     """Put runs side by side: the settings that differ, the results and the claims."""
-    store = History()
-    runs = [store.open(id) for id in dict.fromkeys(map(store.resolve, ids))]
+    runs = History().open_all(ids)
     if len(runs) < 2:
         raise InputError("Give at least two different runs to compare. See: assim history")
     print_report(comparison.compare(runs))

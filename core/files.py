@@ -18,6 +18,11 @@ class Decoded(NamedTuple):
     encoding: str
 
 
+def is_unicode(encoding: str) -> bool:
+    """Any other encoding that `read_text` finds is a guess, which the user should hear of."""
+    return encoding.lower().startswith(("utf", "ascii"))
+
+
 def read_bytes(path: str | Path, limit: int = MAX_BYTES) -> bytes:
     """A user's file, or an `InputError` that says why it cannot be had."""
     try:

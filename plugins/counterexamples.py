@@ -58,7 +58,7 @@ class Counterexamples(assim.NetworkExperiment):
         }
 
     def report(self, rows: Rows) -> Iterator[Result]:
-        counted = rows.where(converged=True) if self.criterion else rows
+        counted = self.counted(rows)
         means = {
             case: assim.mean(counted.where(case=case)["value"], UNIT_RANGE)
             for case in COUNTEREXAMPLES

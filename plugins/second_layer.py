@@ -97,7 +97,7 @@ class SecondLayer(assim.NetworkExperiment):
         }
 
     def report(self, rows: Rows) -> Iterator[Result]:
-        counted = rows.where(converged=True) if self.criterion else rows
+        counted = self.counted(rows)
         cells = list(product(TASKS, (1, 2)))
         follows = {(t, n): counted.where(task=t, layers=n)["follows_target"] for t, n in cells}
         shares = {f"{t}, {n} layer{'s' * (n - 1)}": assim.share(follows[t, n]) for t, n in cells}

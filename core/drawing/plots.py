@@ -22,10 +22,17 @@ from assim.core.drawing.line_chart import COLOURS
 from assim.core.drawing.words import printable
 from assim.core.errors import InputError
 from assim.core.files import saving
-from assim.core.results.figures import Bars, Figure, HeatMap, Histogram, Lines, SpecificationCurve
+from assim.core.results.figures import (
+    PICTURES,
+    Bars,
+    Figure,
+    HeatMap,
+    Histogram,
+    Lines,
+    SpecificationCurve,
+)
 from assim.core.statistics.verdicts import Verdict
 
-FORMATS = ("svg", "png", "pdf")
 WIDTH = 6.8  # inches: a journal's full text width
 GREY = "#555555"
 STYLE: dict[Any, Any] = {
@@ -85,7 +92,7 @@ def image(figure: Figure, kind: str, *, dpi: int = 300, titled: bool = True) -> 
 
 def save(figure: Figure, path: Path) -> None:
     kind = path.suffix.lower().lstrip(".")
-    if kind not in FORMATS:
+    if kind not in PICTURES:
         raise InputError(f"{path}: a figure's file must end in .svg, .png or .pdf.")
     drawn = image(figure, kind)
     with saving(path) as file:

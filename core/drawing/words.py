@@ -7,7 +7,7 @@ from math import isnan
 from typing import Any
 
 from assim.core.experiment.parameters import typed_form
-from assim.core.history.record import Record
+from assim.core.history.record import Record, values_of
 from assim.core.results.plain import Cell
 from assim.core.results.table import Table
 from assim.core.statistics.verdicts import Verdict
@@ -61,7 +61,7 @@ def duration(seconds: float | None) -> str:
 
 def settings_line(record: Record) -> str:
     """The settings that differ from the defaults, the varied ones first."""
-    varied = {name: [level.value for level in levels] for name, levels in record.varied.items()}
+    varied = values_of(record.varied)
     if record.kind == "robustness":
         varied = {}
     return printable(" ".join(f"{n}={typed_form(v)}" for n, v in (varied | record.changed).items()))

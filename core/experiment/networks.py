@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from assim.core.experiment.base import Experiment
 from assim.core.experiment.batch import Batch
 from assim.core.experiment.parameters import param
+from assim.core.results.rows import Rows
 from assim.core.training import limits
 from assim.core.training.network import Network, OneHot, Order, Update
 from assim.core.training.train import check_network, train
@@ -63,6 +64,10 @@ class NetworkExperiment(Experiment):
         if batch.replaying:
             batch.trained.append(trained)
         return trained
+
+    def counted(self, rows: Rows) -> Rows:
+        """The networks that means are taken over, from rows with a `converged` column."""
+        return rows.where(converged=True) if self.criterion else rows
 
     def work(self, layers: Iterable[int], patterns: int, epochs: float | None = None) -> float:
         """For `cost`: the weight updates in training one network. Refuses one past the limits."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from assim.core.experiment.parameters import typed_form
+from assim.core.history.record import values_of
 from assim.core.history.run import Run
 from assim.core.results.report import Note, Report
 from assim.core.results.table import Table
@@ -41,7 +42,7 @@ def compare(runs: Sequence[Run]) -> Report:
 
 def _settings(run: Run) -> dict[str, str]:
     record = run.record
-    varied = {name: [level.value for level in levels] for name, levels in record.varied.items()}
+    varied = values_of(record.varied)
     about = {"experiment": record.experiment, "kind": record.kind, "label": record.label}
     return {name: typed_form(value) for name, value in (about | record.params | varied).items()}
 

@@ -1,6 +1,7 @@
 """What is stored about a run, in its TinyDB file."""
 
 import json
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -34,6 +35,10 @@ class Level(BaseModel):
 
     value: str | int | float | bool
     settings: dict[str, Any]
+
+
+def values_of(varied: Mapping[str, list[Level]]) -> dict[str, list[Any]]:
+    return {name: [level.value for level in levels] for name, levels in varied.items()}
 
 
 class DataFile(BaseModel):

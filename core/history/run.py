@@ -1,6 +1,7 @@
 """A stored run, as a reader sees it."""
 
 import json
+import re
 import zipfile
 from functools import cached_property
 from pathlib import Path
@@ -99,6 +100,10 @@ class Run:
                 f"Run {self.id} has lost {lost} of its {self.record.chunks} files of rows."
             )
         return Rows.join(list(chunks.values()), complete=complete)
+
+    def file_stem(self, name: str) -> str:
+        """A safe file name, without its ending, for one of this run's tables or figures."""
+        return re.sub(r"[^\w-]+", "_", f"{self.experiment}-{self.id}-{name}")
 
     def to_json(self, *, results: bool = True) -> dict[str, Any]:
         """The object that `--json` prints."""

@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -72,6 +73,10 @@ class History:
 
     def open(self, prefix: str) -> Run:
         return Run(self.runs / self.resolve(prefix))
+
+    def open_all(self, prefixes: Iterable[str]) -> list[Run]:
+        """Each run once, however many of the prefixes name it."""
+        return [Run(self.runs / id) for id in dict.fromkeys(map(self.resolve, prefixes))]
 
     def create(self, record: Record) -> Writer:
         """Start a run, or leave nothing behind and say why not."""

@@ -15,6 +15,7 @@ from assim.core.statistics.estimates import Estimate
 from assim.core.training.network import Array
 
 Numbers = Sequence[float] | Array
+PICTURES = ("svg", "png", "pdf")  # the formats that a figure saves in
 
 
 def _floats(values: Any) -> list[Any]:

@@ -115,14 +115,13 @@ class Owner:
                     "of memory, or the experiment may be crashing them."
                 )
             self.tell("A worker died. It is being replaced, and its trials redone.")
-            self.waiting.appendleft(number)
-        else:
-            columns = outcome.result()
-            self.writer.save_chunk(number, columns)
-            del self.in_flight[outcome]
-            self.summariser.add(number, columns)
-            self.tracker.finish(number, columns)
-        self.in_flight.pop(outcome, None)
+            self.waiting.appendleft(self.in_flight.pop(outcome))
+            return
+        columns = outcome.result()
+        self.writer.save_chunk(number, columns)
+        del self.in_flight[outcome]  # only now, so that `salvage` retries an interrupted save
+        self.summariser.add(number, columns)
+        self.tracker.finish(number, columns)
 
     def salvage(self) -> None:
         """Store the chunks that were finished but not yet collected when the run was cut short."""

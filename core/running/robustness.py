@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from assim.core.experiment.parameters import typed_form
+from assim.core.history.record import values_of
 from assim.core.results.claims import Judgement
 from assim.core.results.figures import SpecificationCurve
 from assim.core.results.report import Note, Report
@@ -30,7 +31,7 @@ def combine(study: Study, reports: sweeps.Reports) -> Report:
     if not claims:
         combined.items += sweeps.tables(reports)
         return combined
-    axes = {name: [level.value for level in levels] for name, levels in study.varied.items()}
+    axes = values_of(study.varied)
     axes.pop(DESIGN, None)
     listed = "; ".join(
         f"{name} {', '.join(map(typed_form, values))}" for name, values in axes.items()

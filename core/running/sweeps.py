@@ -7,6 +7,7 @@ from math import nan
 from typing import Any
 
 from assim.core.experiment.parameters import typed_form
+from assim.core.history.record import values_of
 from assim.core.results.figures import Bars, Figure, HeatMap, Lines, Series
 from assim.core.results.report import Note, Report
 from assim.core.results.table import Table
@@ -30,7 +31,7 @@ def combine(study: Study, reports: Reports) -> Report:
         combined.items.append(
             Note("This experiment reports no Measure, so there is nothing to plot.")
         )
-    axes = {name: [level.value for level in levels] for name, levels in study.varied.items()}
+    axes = values_of(study.varied)
     for number, (name, found) in enumerate(measures.items(), start=1):
         slug = re.sub(r"\W+", "_", name.lower()).strip("_")
         combined.items += _figure(f"{number}_{slug}", name, axes, found)

@@ -69,10 +69,6 @@ class TableExperiment(NetworkExperiment):
         cells = zip(*table.dont_cares, strict=True)
         return [f"{table.names[pattern]} / {table.units[unit]}" for pattern, unit in cells]
 
-    def counted(self, rows: Rows) -> Rows:
-        """The networks that means are taken over."""
-        return rows.where(converged=True) if self.criterion else rows
-
     def assimilation(
         self, table: PatternTable, rows: Rows, input_distances: Callable[[int], Array]
     ) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from assim.core.errors import InputError
+from assim.core.files import is_unicode
 from assim.core.tables.grids import Row, grids
 from assim.core.tables.header import Header, Wanted, find_header, folded
 from assim.core.tables.values import NUMBER, meanings, tidy
@@ -75,7 +76,7 @@ def read_patterns(
     ]
     if unused:
         remarks.append(f"These columns are not used: {listed(unused)}.")
-    if header.grid.encoding and not header.grid.encoding.lower().startswith(("utf", "ascii")):
+    if header.grid.encoding and not is_unicode(header.grid.encoding):
         remarks.append(
             f"The file was read as {header.grid.encoding}. If that is wrong, give --encoding."
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from assim.core.errors import InputError
-from assim.core.files import read_text
+from assim.core.files import is_unicode, read_text
 from assim.core.text import books, prose, red_house, transcriptions
 from assim.core.text.corpus import Corpus
 
@@ -79,7 +79,7 @@ def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     content, found = read_text(path, encoding, MAX_BYTES)
     if markup := MARKUP.match(content):
         raise InputError(f"{path}: this is {markup.lastgroup}. Save it as plain text.")
-    guessed = not encoding and not found.lower().startswith(("utf", "ascii"))
+    guessed = not encoding and not is_unicode(found)
     warning = f"{path} is not Unicode, and was read as {found}. If that is wrong, give --encoding."
     # Joining files leaves byte-order marks in the middle, and DOS ends a file with Ctrl-Z.
     content = content.replace("\ufeff", "").removesuffix("\x1a")

@@ -113,7 +113,7 @@ class LinePlot(Vertical, can_focus=True):
         if (figure := self._figure) is None:
             return
         plot, drawn = self.plot, [series for series in figure.drawable() if len(series.x)]
-        rules = {label: level for label, level in figure.rules.items() if level is not None}
+        rules = figure.rules
         xs = np.concatenate([series.x for series in drawn])
         ys = np.concatenate([*(p for s in drawn for p in (s.y, s.low, s.high)), [*rules.values()]])
         x, y = Scale(figure.log_x, whole=bool((xs % 1 == 0).all())), Scale(figure.log_y)

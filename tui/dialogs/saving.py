@@ -1,7 +1,6 @@
 """Asking where to write rows, a table, a figure or a report, and writing it."""
 
 import asyncio
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -33,11 +32,8 @@ class Saveable:
 
 
 def exports(run: Run, report: Report) -> dict[str, Saveable]:
-    def stem(name: str) -> str:
-        return re.sub(r"[^\w-]+", "_", f"{run.experiment}-{run.id}-{name}")
-
     def rows(title: str, table: str | None) -> Saveable:
-        file = f"{stem(table or 'rows')}.csv"
+        file = f"{run.file_stem(table or 'rows')}.csv"
         return Saveable(
             title, file, ".csv or .jsonl", lambda to: export(Run(run.folder), to, table)
         )
@@ -46,7 +42,7 @@ def exports(run: Run, report: Report) -> dict[str, Saveable]:
     for name, table in report.tables.items():
         found[f"table:{name}"] = rows(f"Table · {table.title}", name)
     for name, figure in report.figures.items():
-        title, file = f"Figure · {figure.title}", f"{stem(name)}.svg"
+        title, file = f"Figure · {figure.title}", f"{run.file_stem(name)}.svg"
         found[f"figure:{name}"] = Saveable(title, file, ".svg, .png or .pdf", figure.save)
     return found
 
