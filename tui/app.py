@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
+from textual.events import Event, Key, Paste
 from textual.screen import Screen
 
 from assim.core.history.store import History
@@ -13,6 +14,7 @@ from assim.tui import themes
 from assim.tui.dialogs.help import Help
 from assim.tui.dialogs.palette import Palette
 from assim.tui.home import WIDE, Home
+from assim.tui.keyboard import Keyboard
 
 
 class Dashboard(App[None]):
@@ -29,11 +31,21 @@ class Dashboard(App[None]):
     def __init__(self, history: History | None = None, *, light: bool = False) -> None:
         super().__init__()
         self.history = history or History()
+        self.keyboard = Keyboard(self, super().on_event)
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_INKS, themes.LIGHT_INKS
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         self.theme = (themes.LIGHT if light else themes.DARK).name
+
+    def on_mount(self) -> None:
+        self.run_worker(self.keyboard.serve)
+
+    async def on_event(self, event: Event) -> None:
+        if isinstance(event, Key | Paste) and not event.is_forwarded:
+            self.keyboard.waiting.put_nowait(event)
+        else:
+            await super().on_event(event)
 
     def get_default_screen(self) -> Home:
         self.home = Home(self.history)

@@ -1,7 +1,7 @@
 """The main screen: the runs beside the selected one, and what can be done to them."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar, TypeVar
@@ -178,30 +178,33 @@ class Home(Screen[None]):
     def _folders(self, ids: list[str]) -> list[Path]:
         return [self.history.runs / id for id in ids]
 
-    async def _ask(self, dialog: Dialog[T]) -> T | None:
-        """A key pressed twice in haste opens one dialog."""
-        return await self.app.push_screen_wait(dialog) if self.is_active else None
+    def _ask(self, dialog: Dialog[T], then: Callable[[T], object]) -> None:
+        def answered(answer: T | None) -> None:
+            if answer:
+                then(answer)
+
+        self.app.push_screen(dialog, answered)
 
     async def _open_selected(self) -> Run:
         return await asyncio.to_thread(Run, self.history.runs / (self.runs.list.selected or ""))
 
-    @work
-    async def action_new(self) -> None:
-        registry = await asyncio.to_thread(installed)
-        if draft := await self._ask(ExperimentPicker(registry)):
-            await self._fill_in(draft)
+    # An action that opens a dialog is no worker, so that the keys typed after it wait for that.
 
-    @work
+    async def action_new(self) -> None:
+        self._ask(ExperimentPicker(await asyncio.to_thread(installed)), self._fill_in)
+
     async def action_rerun(self) -> None:
         with self._explaining():
             run = await self._open_selected()
-            await self._fill_in(await asyncio.to_thread(Draft.repeating, run.record))
+            self._fill_in(await asyncio.to_thread(Draft.repeating, run.record))
 
-    async def _fill_in(self, draft: Draft) -> None:
-        if id := await self._ask(StartForm(self.history, draft)):
-            self.runs.filter.clear()
-            self.detail.turn_to(1)
-            self.runs.list.open_when_listed(id)
+    def _fill_in(self, draft: Draft) -> None:
+        self._ask(StartForm(self.history, draft), self._watch)
+
+    def _watch(self, id: str) -> None:
+        self.runs.filter.clear()
+        self.detail.turn_to(1)
+        self.runs.list.open_when_listed(id)
 
     @work
     async def action_stop(self) -> None:
@@ -216,14 +219,16 @@ class Home(Screen[None]):
         with self._explaining():
             await launching.resume(self.history, id)
 
-    @work
-    async def action_delete(self) -> None:
+    def action_delete(self) -> None:
         entries = [self.runs.list.listing.entries.get(id, Entry(id)) for id in self._targets]
-        if await self._ask(ConfirmDelete(entries)):
-            for entry in entries:
-                with self._explaining():
-                    await asyncio.to_thread(self.history.delete, entry.id)
-            self.runs.list.look_again()
+        self._ask(ConfirmDelete(entries), lambda _: self._delete(entries))
+
+    @work
+    async def _delete(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            with self._explaining():
+                await asyncio.to_thread(self.history.delete, entry.id)
+        self.runs.list.look_again()
 
     def action_compare(self) -> None:
         ids = self._targets
@@ -234,21 +239,18 @@ class Home(Screen[None]):
         else:
             self.app.push_screen(CompareScreen(self._folders(ids)))
 
-    @work
     async def action_export(self) -> None:
         with self._explaining():
             run = await self._open_selected()
             things = await asyncio.to_thread(lambda: exports(run, run.report))
             title = "Export" if run.status == "finished" else "Export partial results"
-            await self._save(SaveDialog(title, things, self.detail.tab.subject))
+            self._save(SaveDialog(title, things, self.detail.tab.subject))
 
-    @work
-    async def action_report(self) -> None:
-        await self._save(SaveDialog("Save the report", reports(self._folders(self._targets))))
+    def action_report(self) -> None:
+        self._save(SaveDialog("Save the report", reports(self._folders(self._targets))))
 
-    async def _save(self, dialog: SaveDialog) -> None:
-        if path := await self._ask(dialog):
-            self.tell(f"Wrote {path}")
+    def _save(self, dialog: SaveDialog) -> None:
+        self._ask(dialog, lambda path: self.tell(f"Wrote {path}"))
 
     @work
     async def action_copy(self) -> None:

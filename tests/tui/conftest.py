@@ -6,6 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from textual.events import Key
 
 import assim
 from assim.core.history.store import History
@@ -27,10 +28,22 @@ class User:
         return " ".join(" ".join(self.lines).split())
 
     async def press(self, keys):
-        await self.pilot.press(*keys.split())
+        await self.type(keys.split())
 
-    async def type(self, text):
-        await self.pilot.press(*text)
+    async def type(self, keys):
+        await self.pilot.press(*keys)
+        await self._answered()
+
+    async def rush(self, keys):
+        """All at once, as they come over a slow line. The pilot would pause after each."""
+        for key in keys.split():
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
+        await self._answered()
+
+    async def _answered(self):
+        keys = asyncio.create_task(self.app.keyboard.waiting.join())
+        await self.until(lambda: keys.done() or self.app.return_code is not None)
+        keys.cancel()
 
     async def click(self, text, **options):
         await self.sees(text)
@@ -57,7 +70,8 @@ class User:
         form = self.app.screen
         box = (form.fields.get(name) or getattr(form, name)).box
         await self.pilot.click(box)
-        await self.pilot.press("end", "ctrl+u", *text)
+        await self.until(lambda: box.has_focus)
+        await self.type(["end", "ctrl+u", *text])
 
 
 @pytest.fixture

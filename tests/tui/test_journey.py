@@ -68,7 +68,7 @@ async def test_a_run_from_another_terminal_appears_and_its_death_is_noticed(dash
                 await user.sees("4 of 8 trials")
             finally:
                 process.kill()
-        await user.sees("◆ interrupted", "This run's process died.")
+        await user.sees("◆ interrupted", "This run's process died.", "u Resume")
 
         Path(gated).write_text(Path(gated).read_text() + "\nEDITED = True\n")
         await user.press("u")

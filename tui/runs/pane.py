@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -44,10 +45,9 @@ class RunsPane(Vertical):
     def on_input_changed(self, changed: Input.Changed) -> None:
         self.list.search(changed.value)
 
-    def on_input_submitted(self) -> None:
-        self.action_leave_filter()
-
-    def action_leave_filter(self) -> None:
+    @on(Input.Submitted)
+    async def action_leave_filter(self) -> None:
+        await self.list.catch_up()
         self.list.focus()
 
     def on_run_list_changed(self) -> None:

@@ -49,9 +49,13 @@ class RunList(CursorView):
     def entry(self) -> Entry | None:
         return self.listing.entries.get(self.selected or "")
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
+        await self.catch_up()
         self._follower.start(self)
-        self.look_again()
+
+    async def catch_up(self) -> None:
+        """Keys that are typed ahead must find the runs that they are meant for."""
+        await self._follower.catch_up()
 
     def look_again(self) -> None:
         first = self.scroll_offset.y // LINES

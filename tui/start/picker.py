@@ -4,10 +4,10 @@ import asyncio
 import re
 
 from rich.text import Text
-from textual import events, work
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from assim.core.drawing.words import printable
@@ -50,14 +50,13 @@ class ExperimentPicker(Dialog[Draft]):
                 self._typed, self.options.highlighted = typed, found[0]
                 return
 
-    def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
-        self._choose(selected.option_id or "")
+    async def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
+        await self._choose(selected.option_id or "")
 
-    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+    async def on_input_submitted(self) -> None:
         if self.file.text:
-            self._choose(self.file.text)
+            await self._choose(self.file.text)
 
-    @work(exclusive=True, group="choosing")
     async def _choose(self, name: str) -> None:
         try:
             self.close(await asyncio.to_thread(Draft.new, name))

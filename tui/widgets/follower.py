@@ -30,7 +30,7 @@ class Follower(Generic[T]):
         pause: float = 0,
     ) -> None:
         self._read, self._show, self._every, self._pause = read, show, every, pause
-        self._woken = asyncio.Event()
+        self._woken, self._reading = asyncio.Event(), asyncio.Lock()
 
     def start(self, owner: Widget) -> None:
         """It stops when its owner is removed."""
@@ -38,6 +38,12 @@ class Follower(Generic[T]):
 
     def wake(self) -> None:
         self._woken.set()
+
+    async def catch_up(self) -> None:
+        """Read and show now, for a caller that must not go on before that."""
+        async with self._reading:
+            if (found := await asyncio.to_thread(self._read)) is not None:
+                self._show(found)
 
     async def _follow(self) -> NoReturn:
         while True:
@@ -47,5 +53,4 @@ class Follower(Generic[T]):
             while self._woken.is_set():
                 self._woken.clear()
                 await asyncio.sleep(self._pause)
-            if (found := await asyncio.to_thread(self._read)) is not None:
-                self._show(found)
+            await self.catch_up()
