@@ -1,6 +1,8 @@
 """Jordan networks on sequences: the two phenomena that the paper starts from, or a user's own."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,8 +18,9 @@ EXAMPLES = {
     ),
     "harmony": (
         "Harmony is our construction, not Hare's data: the vowels of four Hungarian words, with "
-        "the suffix's backness unspecified. Hungarian makes it back (1) in pugo+nak, and in "
-        "taxi+nak across the transparent i, and front (0) in öröm+nek and sofőr+nek."
+        "the suffix's backness unspecified, and separate networks for each word. Hungarian makes "
+        "it back (1) in pugo+nak, and in taxi+nak across the transparent i, and front (0) in "
+        "öröm+nek and sofőr+nek."
     ),
 }
 MAX_SEQUENCES, MAX_STATES = 2000, 100_000_000
@@ -45,8 +48,10 @@ class Sequences(assim.TableExperiment):
     def load(self) -> dict[str, PatternTable]:
         if self.file:
             return {"file": self.read(self.file, sequences=True)}
-        files = {name: Path(__file__).with_name(f"{name}.csv") for name in self.examples}
-        return {name: assim.read_patterns(file, sequences=True) for name, file in files.items()}
+        # A word to a network: the paper treats several in one as a change to Hare's design.
+        files = [Path(__file__).with_name(f"{name}.csv") for name in self.examples]
+        tables = [assim.read_patterns(file, sequences=True) for file in files]
+        return {name: word for table in tables for name, word in one_by_one(table)}
 
     def check(self) -> Iterator[str]:
         for table in self.data.values():
@@ -85,23 +90,38 @@ class Sequences(assim.TableExperiment):
 
     def report(self, rows: Rows) -> Iterator[Result]:
         found: list[dict[str, Any]] = []
-        for name, table in self.data.items():
-            some = rows.where(set=name)
-            if not len(some):
-                continue
-            if name in EXAMPLES:
-                yield assim.Note(EXAMPLES[name])
-            yield from self.overview(table, some, "" if self.file else name.capitalize())
-            counted = self.counted(some)
-            if len(counted):
-                yield from self.trajectories(name, table, counted)
-            # The state is part of the input, and a don't-care makes it differ between networks.
-            states = (counted if len(counted) else some)["states"].mean(axis=0)
-            found += self.assimilation(table, some, input_distances(table, states))
+        for source, names in groupby(self.data, self.source):
+            sets = {name: some for name in names if len(some := rows.where(set=name))}
+            if sets and source in EXAMPLES:
+                yield assim.Note(EXAMPLES[source])
+            courses: dict[str, list[Series]] = {}
+            for name, some in sets.items():
+                table, counted = self.data[name], self.counted(some)
+                yield from self.overview(table, some, "" if self.file else name.capitalize())
+                for unit, series in self.courses(table, counted):
+                    courses.setdefault(unit, []).append(series)
+                # The state is part of the input, and a don't-care makes it differ between networks.
+                states = (counted if len(counted) else some)["states"].mean(axis=0)
+                found += self.assimilation(table, some, input_distances(table, states))
+            for unit, lines in courses.items():
+                which = lines[0].label if len(lines) == 1 else "each sequence"
+                yield assim.Lines(
+                    f"{source}_{unit}",
+                    f"{unit} through {which}{'' if self.file else ' (our construction)'}",
+                    lines,
+                    x_label="step",
+                    y_range=self.span,
+                    note="Targets where they are given, and elsewhere the networks' mean output "
+                    "with its 95% interval.",
+                )
         yield from self.assimilation_table(found)
 
-    def trajectories(self, name: str, table: PatternTable, rows: Rows) -> Iterator[Result]:
-        """For each unit with don't-cares: its course through the sequences that have them."""
+    def source(self, name: str) -> str:
+        """The file or the example that a set comes from."""
+        return name if self.file or name in EXAMPLES else "harmony"
+
+    def courses(self, table: PatternTable, rows: Rows) -> Iterator[tuple[str, Series]]:
+        """For each unit with don't-cares: its course through each sequence that has them."""
         patterns, units = table.dont_cares
         labels = dict(zip(zip(patterns, units, strict=True), self.labels(table), strict=True))
         owners = np.array(table.sequences)
@@ -111,26 +131,19 @@ class Sequences(assim.TableExperiment):
                 return assim.mean(rows[labels[pattern, unit]], self.span)
             return assim.Estimate(table.targets[pattern, unit], np.nan, np.nan, 0)
 
-        for unit in np.unique(units)[:MOST_FIGURES]:
-            series = []
+        for unit in np.unique(units)[:MOST_FIGURES] if len(rows) else ():
             for owner in list(dict.fromkeys(owners[patterns[units == unit]]))[:MOST_LINES]:
-                steps = np.flatnonzero(owners == owner)
-                series.append(
-                    Series.of(
-                        owner, np.arange(len(steps)) + 1, (at(p, unit) for p in steps.tolist())
-                    )
-                )
-            which = series[0].label if len(series) == 1 else "each sequence"
-            ours = " (our construction)" if name in EXAMPLES else ""
-            yield assim.Lines(
-                f"{name}_{table.units[unit]}",
-                f"{table.units[unit]} through {which}{ours}",
-                series,
-                x_label="step",
-                y_range=self.span,
-                note=f"Targets where they are given, and elsewhere the mean output of "
-                f"{len(rows):,} networks with its 95% interval.",
-            )
+                course = [at(step, unit) for step in np.flatnonzero(owners == owner).tolist()]
+                steps = np.arange(len(course)) + 1
+                yield table.units[unit], Series.of(f"{owner} (n {len(rows):,})", steps, course)
+
+
+def one_by_one(table: PatternTable) -> Iterator[tuple[str, PatternTable]]:
+    """Each sequence as a table of its own."""
+    for name in dict.fromkeys(table.sequences):
+        first, count = table.sequences.index(name), table.sequences.count(name)
+        parts = ("names", "inputs", "targets", "sequences")
+        yield name, replace(table, **{p: getattr(table, p)[first : first + count] for p in parts})
 
 
 def plans_and_inputs(table: PatternTable) -> tuple[Array, Array]:

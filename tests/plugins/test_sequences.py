@@ -27,7 +27,11 @@ def test_the_constructions_are_labelled_and_show_their_phenomena():
     answer = cli("run", "sequences")
     assert answer.prose.count("is our construction") == 2
     nasality = assim.load().rows.to_pandas()["freon 4 a / out_nasal"]
-    assert (nasality.dtype, nasality.isna().sum()) == (float, 50)  # harmony's rows have none
+    assert (nasality.dtype, nasality.isna().sum()) == (float, 200)  # harmony's rows have none
     became = {row["pattern"]: row for row in assim.load().tables["assimilation"]}
     assert became["freon 4 a"]["low"] > became["freon 2 r"]["high"]
-    assert became["taxi+nak 3 suffix"]["low"] > 2 / 3 > 1 / 3 > became["öröm+nek 3 suffix"]["high"]
+    for back, front in (("pugo+nak", "öröm+nek"), ("taxi+nak", "sofőr+nek")):
+        assert (
+            became[f"{back} 3 suffix"]["low"] > 2 / 3 > 1 / 3 > became[f"{front} 3 suffix"]["high"]
+        )
+    assert len(assim.load().figures["harmony_out_back"].series) == 4
