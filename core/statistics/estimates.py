@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import hypot, inf, isnan, nan, sqrt
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,6 +50,11 @@ def student(freedom: float) -> float:
     return float(stdtrit(freedom, 0.975))
 
 
+def margin(sd: Any, n: int) -> Any:
+    """How far Student's interval reaches each side of a mean of `n`. `sd` may be an array."""
+    return student(n - 1) * sd / sqrt(n)
+
+
 def mean(values: ArrayLike, within: tuple[float, float] = (-inf, inf)) -> Estimate:
     """The mean, with Student's interval. Any NaN makes it NaN: nothing is dropped silently.
 
@@ -59,8 +65,8 @@ def mean(values: ArrayLike, within: tuple[float, float] = (-inf, inf)) -> Estima
     if n < 2:
         return Estimate(float(sample[0]) if n else nan, nan, nan, n)
     centre, sd = float(sample.mean()), float(sample.std(ddof=1))
-    margin = student(n - 1) * sd / sqrt(n)
-    low, high = np.clip([centre - margin, centre + margin], *within).tolist()
+    reach = margin(sd, n)
+    low, high = np.clip([centre - reach, centre + reach], *within).tolist()
     return Estimate(centre, low, high, n, sd)
 
 
@@ -72,8 +78,8 @@ def share(truths: ArrayLike) -> Estimate:
         return Estimate(nan, nan, nan, 0, count=0)
     p = count / n
     centre = (count + Z**2 / 2) / (n + Z**2)
-    margin = Z * sqrt(n * p * (1 - p) + Z**2 / 4) / (n + Z**2)
-    low, high = (centre - margin if count else 0.0), (centre + margin if count < n else 1.0)
+    reach = Z * sqrt(n * p * (1 - p) + Z**2 / 4) / (n + Z**2)
+    low, high = (centre - reach if count else 0.0), (centre + reach if count < n else 1.0)
     return Estimate(p, low, high, n, sqrt(p * (1 - p)), count)
 
 
@@ -98,5 +104,5 @@ def difference(first: ArrayLike, second: ArrayLike) -> Estimate:
     va, vb = a.sd**2 / a.n, b.sd**2 / b.n
     if va + vb == 0:
         return Estimate(gap, gap, gap, a.n + b.n)
-    margin = student((va + vb) ** 2 / (va**2 / (a.n - 1) + vb**2 / (b.n - 1))) * sqrt(va + vb)
-    return Estimate(gap, gap - margin, gap + margin, a.n + b.n)
+    reach = student((va + vb) ** 2 / (va**2 / (a.n - 1) + vb**2 / (b.n - 1))) * sqrt(va + vb)
+    return Estimate(gap, gap - reach, gap + reach, a.n + b.n)

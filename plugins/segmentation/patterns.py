@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from assim import Passage, Table, Tone
+from assim import Array, Passage, Table, Tone, margin
 
 from .measures import EDGES, outcomes
 from .results import Study
 
 CATEGORIES = {"hit": "hits", "false_alarm": "false alarms", "miss": "misses"}
-COLUMNS = ("window", "category", "left", "right", *CATEGORIES, "mi")
+COUNTS = [category + part for category in CATEGORIES for part in ("", "_low", "_high")]
+COLUMNS = ("window", "category", "left", "right", *COUNTS, "mi", "n")
 TOP, PASSAGE = 20, 230
 MARKS: dict[str, tuple[str, Tone]] = {
     "hit": (" ", "plain"),
@@ -29,6 +30,8 @@ def tables(studies: Sequence[Study]) -> Iterator[Table]:
         every += rows
         for category, plural in CATEGORIES.items():
             top = [row for row in rows if row["category"] == category][:TOP]
+            # A screen has room for one interval: that of the count by which the rows are ranked.
+            others = [c for c in COUNTS if c not in CATEGORIES and not c.startswith(category)]
             yield Table(
                 f"{plural.replace(' ', '_')}_{study.width}",
                 f"{study.width}-letter {plural}",
@@ -36,8 +39,8 @@ def tables(studies: Sequence[Study]) -> Iterator[Table]:
                 f"Mean counts of {len(study.rows):,} networks. Without a right side, a row is "
                 "the string's two edges.",
                 columns=COLUMNS,
-                hide=("window", "category"),
-                formats=dict.fromkeys(CATEGORIES, ".1f") | {"mi": "z.4f"},
+                hide=("window", "category", *others, "n"),
+                formats=dict.fromkeys(COUNTS, ".1f") | {"mi": "z.4f"},
             )
     yield Table("patterns", "Every pattern", every, top=0, columns=COLUMNS)
 
@@ -47,19 +50,13 @@ def pattern_rows(study: Study) -> list[dict[str, Any]]:
 
     Its category is its commonest outcome. The most frequent rows of each category come first.
     """
-    windows, width, networks = study.windows, study.width, len(study.rows)
-    said = np.zeros(windows.spaces.shape, np.int32)
-    for trial in range(networks):
-        said += study.predicted(trial)
-    strings, starts = np.unique(windows.strings, return_index=True)
-    each = (said * windows.spaces, said * ~windows.spaces, (networks - said) * windows.spaces)
-    counts = np.stack([windows.by_string(count)[strings] for count in each], axis=2)
-    counts[:, -1] = counts[:, EDGES].sum(axis=1)
+    windows, width = study.windows, study.width
+    starts = np.unique(windows.strings, return_index=True)[1]
     rows = []
-    for start, slots in zip(starts.tolist(), (counts / networks).tolist(), strict=True):
+    for start, slots in zip(starts.tolist(), mean_counts(study), strict=True):
         for slot in range(1, width + 1):
-            found = dict(zip(CATEGORIES, slots[slot], strict=True))
-            commonest = max(found, key=found.__getitem__)
+            found = dict(zip(COUNTS, slots[slot].ravel().tolist(), strict=True))
+            commonest = max(CATEGORIES, key=found.__getitem__)
             rows.append(
                 {
                     "window": width,
@@ -68,12 +65,29 @@ def pattern_rows(study: Study) -> list[dict[str, Any]]:
                     "right": windows.corpus.spell(start + slot, start + width),
                     **found,
                     "mi": float(windows.mi[start, slot - 1]) if slot < width else None,
+                    "n": len(study.rows),
                 }
             )
     order = list(MARKS)
     return sorted(
         rows, key=lambda row: (order.index(row["category"]), -row.get(row["category"], 0))
     )
+
+
+def mean_counts(study: Study) -> Array:
+    """(strings, slots, categories, 3): a mean and its interval. The last slot is both edges."""
+    windows, n = study.windows, len(study.rows)
+    strings = np.unique(windows.strings)
+    sums, squares = np.zeros((2, len(strings), study.width + 1, len(CATEGORIES)))
+    for trial in range(n):  # one at a time, because all their counts would not fit in memory
+        found = outcomes(study.predicted(trial), windows.spaces)
+        counts = np.stack([windows.by_string(found[c])[strings] for c in CATEGORIES], axis=2)
+        counts[:, -1] = counts[:, EDGES].sum(axis=1)
+        sums += counts
+        squares += counts**2
+    means = sums / n
+    reach = margin(np.sqrt((n * squares - sums**2) / (n * (n - 1))), n) if n > 1 else np.nan
+    return np.stack([means, np.maximum(means - reach, 0), means + reach], axis=3)
 
 
 def passage(study: Study) -> Passage:

@@ -15,7 +15,7 @@ from assim.core.results.report import Measure, Note, Passage, Result, Tone
 from assim.core.results.rows import Rows
 from assim.core.results.table import Table
 from assim.core.running.api import load, run, sweep
-from assim.core.statistics.estimates import Estimate, difference, mean, share
+from assim.core.statistics.estimates import Estimate, difference, margin, mean, share
 from assim.core.statistics.hamming import at_distances, check_distances
 from assim.core.statistics.similarity import Prediction, distances, nearest
 from assim.core.statistics.verdicts import Finding, Verdict, above, all_of, below, holds, matches
@@ -73,6 +73,7 @@ __all__ = [
     "holds",
     "hookimpl",
     "load",
+    "margin",
     "matches",
     "mean",
     "nearest",

@@ -63,6 +63,21 @@ def test_the_patterns_add_up_to_the_totals():
         assert all((row["mi"] is None) == (row["right"] == "") for row in rows)
 
 
+def test_a_patterns_interval_is_that_of_the_networks_own_counts():
+    def hits(trials):
+        table = assim.run("segmentation", **QUICK | {"trials": trials}).tables["patterns"]
+        return {(row["window"], row["left"], row["right"]): row for row in table}
+
+    # More trials leave the earlier networks as they were, so each one's count can be recovered.
+    one, two, three = hits(1), hits(2), hits(3)
+    assert {(row["hit_low"], row["n"]) for row in one.values()} == {(None, 1)}
+    assert any(row["hit_low"] < row["hit_high"] for row in three.values())
+    for key, row in three.items():
+        totals = [0, one[key]["hit"], 2 * two[key]["hit"], 3 * row["hit"]]
+        expected = assim.mean(np.diff(totals), (0, np.inf))
+        assert [row["hit_low"], row["hit_high"]] == pytest.approx([expected.low, expected.high])
+
+
 def test_the_sample_is_labelled_and_tests_no_claim():
     run = assim.run("segmentation", **QUICK)
     assert all("model-written" in figure.title for figure in run.figures.values())
