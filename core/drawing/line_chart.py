@@ -1,6 +1,6 @@
 """Lines in a terminal, in Braille dots. Each series has its own marker, so colour is a bonus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle, pairwise
 from math import isnan
 
@@ -68,7 +68,7 @@ def line_chart(figure: Lines, width: int) -> Iterator[Text]:
     ticks = {tick: tick_label(tick) for tick in y.ticks(5)}
     margin = max(map(len, ticks.values()), default=0) + 1
     canvas = _Canvas(x, y, max(min(width, MAX_WIDTH) - margin - 2, 10))
-    styled = list(zip(drawn, cycle(MARKERS), cycle(COLOURS)))
+    styled = in_style(drawn)
     for level in figure.rules.values():
         canvas.cells[canvas.row(level)] = [("┄", "dim")] * canvas.width
     for series, _, colour in styled:
@@ -88,13 +88,21 @@ def line_chart(figure: Lines, width: int) -> Iterator[Text]:
         line.rstrip()
         yield line
     yield from _x_axis(canvas, margin, figure)
+    if len(keys := legend(figure)) > 1:
+        yield from _flow(keys, width)
+
+
+def in_style(series: Iterable[Series]) -> list[tuple[Series, str, str]]:
+    """Each with its marker and colour. An empty series takes its turn, and keeps it once filled."""
+    return list(zip(series, cycle(MARKERS), cycle(COLOURS)))
+
+
+def legend(figure: Lines) -> list[Text]:
     keys = [
         Text.assemble((m, c), f" {printable(s.label)}", "" if len(s.x) else " (no values)")
-        for s, m, c in styled
+        for s, m, c in in_style(figure.drawable())
     ]
-    keys += [Text(f"┄ {printable(label)}", "dim") for label in figure.rules]
-    if len(keys) > 1:
-        yield from _flow(keys, width)
+    return keys + [Text(f"┄ {printable(label)}", "dim") for label in figure.rules]
 
 
 def _thinned(series: Series, canvas: _Canvas, offset: int) -> Series:

@@ -43,6 +43,15 @@ async def test_every_kind_of_figure_is_drawn(dashboard, finished):
             await user.sees(expected)
 
 
+async def test_a_series_has_one_marker_in_both_tabs_though_another_is_empty(dashboard, finished):
+    series = [assim.Series("late", [], []), assim.Series("early", [1, 2], [3, 4])]
+    with_results(finished(), assim.Lines("l", "Lines", series))
+    async with dashboard() as user:
+        await user.sees("● late (no values) ■ early")
+        await user.press("3")
+        await user.sees("1/1 Lines", "● late (no values) ■ early")
+
+
 async def test_a_long_table_is_browsed_and_sorted(dashboard, finished):
     rows = [{"n": n, "rest": n % 7, "word": f"w{n}"} for n in range(100_000)]
     with_results(finished(), assim.Table("long", "Long", rows, top=0))

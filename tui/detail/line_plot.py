@@ -1,7 +1,6 @@
 """A figure of lines that fills its pane, and can be zoomed."""
 
 from collections.abc import Hashable, Sequence
-from itertools import cycle
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +14,7 @@ from textual.widgets import Static
 from textual_plot import AxisFormatter, HiResMode, PlotWidget
 
 from assim.core.drawing.axes import Axis, tick_label
-from assim.core.drawing.line_chart import COLOURS, MARKERS
+from assim.core.drawing.line_chart import in_style, legend
 from assim.core.drawing.words import printable
 from assim.core.results.figures import Lines, Series
 from assim.core.training.network import Array
@@ -112,8 +111,7 @@ class LinePlot(Vertical, can_focus=True):
     def _draw(self) -> None:
         if (figure := self._figure) is None:
             return
-        plot, drawn = self.plot, [series for series in figure.drawable() if len(series.x)]
-        rules = figure.rules
+        plot, drawn, rules = self.plot, figure.drawable(), figure.rules
         xs = np.concatenate([series.x for series in drawn])
         ys = np.concatenate([*(p for s in drawn for p in (s.y, s.low, s.high)), [*rules.values()]])
         x, y = Scale(figure.log_x, whole=bool((xs % 1 == 0).all())), Scale(figure.log_y)
@@ -126,7 +124,7 @@ class LinePlot(Vertical, can_focus=True):
         for level in rules.values():
             across = np.linspace(*x.limits(xs), 60)
             plot.scatter(across, y.place([level] * len(across)), "┄", GREY)
-        styled = list(zip(drawn, cycle(MARKERS), cycle(COLOURS)))
+        styled = [look for look in in_style(drawn) if len(look[0].x)]
         for series, _, colour in styled:
             plot.plot(x.place(series.x), y.place(series.y), colour, HiResMode.BRAILLE)
         for series, _, colour in styled if self._intervals else ():
@@ -143,10 +141,8 @@ class LinePlot(Vertical, can_focus=True):
         axes = (("↑", figure.y_label, figure.log_y), ("→", figure.x_label, figure.log_x))
         names = (f"{way} {name}{' (log scale)' * log}" for way, name, log in axes if name or log)
         self._axes.update(Text(printable("   ".join(names))), layout=False)
-        keys = [Text.assemble((m, colour), f" {printable(s.label)}") for s, m, colour in styled]
-        keys += [Text(f"┄ {printable(label)}", "dim") for label in rules]
         note = [Text(printable(figure.note), "dim")] if figure.note else []
-        self._legend.update(Group(Columns(keys, padding=(0, 2)), *note))
+        self._legend.update(Group(Columns(legend(figure), padding=(0, 2)), *note))
 
 
 def _marked(series: Series, x: Scale, y: Scale) -> list[Array]:
