@@ -16,6 +16,7 @@ MAX_BYTES, MAX_UNITS, FEWEST_UNITS = 20_000_000, 2_000_000, 20
 MARKUP = re.compile(
     r"\s*(?:(?P<RTF>\{\\rtf)|(?P<PDF>%PDF-)|(?P<HTML><!doctype|<html|<\?xml))", re.I
 )
+TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")  # such as a colour, which ends in a letter
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     guessed = not encoding and not is_unicode(found)
     warning = f"{path} is not Unicode, and was read as {found}. If that is wrong, give --encoding."
     # Joining files leaves byte-order marks in the middle, and DOS ends a file with Ctrl-Z.
-    content = content.replace("\ufeff", "").removesuffix("\x1a")
+    content = TERMINAL_CODE.sub("", content).replace("\ufeff", "").removesuffix("\x1a")
     return unicodedata.normalize("NFC", content), [warning] if guessed else []
 
 

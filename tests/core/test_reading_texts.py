@@ -44,6 +44,7 @@ def lines(found):
         STORY.replace("\n", " ").encode(),
         STORY.replace("’", "'").replace("“", '"').replace("”", '"').encode(),
         STORY.replace(" ", "\xa0").replace("menu", "me\xadnu").encode(),
+        STORY.replace("menu", "\x1b[01;31m\x1b[Kmenu\x1b[m").encode(),
         unicodedata.normalize("NFD", STORY).encode(),
     ],
 )
