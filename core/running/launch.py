@@ -6,7 +6,7 @@ from typing import Any
 
 from assim.core.errors import InputError
 from assim.core.experiment.base import Experiment
-from assim.core.experiment.registry import find
+from assim.core.experiment.registry import find, installed
 from assim.core.experiment.sources import source_of
 from assim.core.history.record import CHUNKS, Level, Progress, Record
 from assim.core.history.run import Run
@@ -72,9 +72,7 @@ def start(plan: Plan, resources: Resources, watcher: Watcher, label: str = "") -
     return _carry_out(plan, resources, watcher, lambda: History().create(record))
 
 
-def resume(
-    run: Run, resources: Resources, watcher: Watcher, kind: type[Experiment] | None = None
-) -> Run:
+def resume(run: Run, resources: Resources, watcher: Watcher) -> Run:
     """Carry on from a run's finished chunks, if it would give the rows of an unbroken run."""
     record = run.record
     if run.status == "running":
@@ -83,7 +81,7 @@ def resume(
         raise InputError(f"Run {run.id} has finished, so there is nothing to resume.")
     changes = changed_files(record.provenance)
     if not changes:
-        study = stored_study(record, kind)
+        study = stored_study(record)
         changes = changed_code(record.provenance, provenance(study))
     if changes:
         raise InputError(
@@ -107,6 +105,16 @@ def resume(
     return _carry_out(plan, resources, watcher, reopen)
 
 
+def stored_kind(record: Record) -> type[Experiment]:
+    """The experiment that made a run, as it is today."""
+    if not record.source and record.experiment not in installed().experiments:
+        raise InputError(
+            f'Run {record.id} needs the code of "{record.experiment}", which is not installed. '
+            "Install its plugin or, if it was defined in a notebook or script, run it again there."
+        )
+    return find(record.source or record.experiment)
+
+
 def stored_settings(
     record: Record, kind: type[Experiment], settings: dict[str, Any]
 ) -> dict[str, Any]:
@@ -122,9 +130,9 @@ def stored_settings(
     return {n: located(v) if kind.parameters[n].file else v for n, v in known.items()}
 
 
-def stored_study(record: Record, kind: type[Experiment] | None = None) -> Study:
+def stored_study(record: Record) -> Study:
     """The study that a record describes, on today's code."""
-    found = kind or find(record.source or record.experiment)
+    found = stored_kind(record)
     varied = {
         name: [
             Level(value=x.value, settings=stored_settings(record, found, x.settings))

@@ -12,7 +12,7 @@ from assim.core.experiment.project import Project
 from assim.core.experiment.registry import find
 from assim.core.history.record import Kind, Record
 from assim.core.running import study
-from assim.core.running.launch import stored_settings
+from assim.core.running.launch import stored_kind, stored_settings
 from assim.core.running.plan import Plan, make_plan
 
 NOTHING = '""'  # an empty field means the default, so an empty value is typed as in a shell
@@ -37,8 +37,8 @@ class Draft:
     @classmethod
     def repeating(cls, record: Record) -> "Draft":
         """The draft that makes a stored run again, even if the defaults have since changed."""
-        draft = cls.new(record.source or record.experiment)
-        experiment = draft.experiment
+        experiment = stored_kind(record)
+        draft = cls(experiment, Project.nearest().settings(experiment))
         stored = partial(stored_settings, record, experiment)
         varied = {name for levels in record.varied.values() for x in levels for name in x.settings}
         # In a robustness run a flag pins a setting, even to its default.
