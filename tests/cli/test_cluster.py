@@ -54,6 +54,17 @@ class Dask:
         until(lambda: len(self.client.nthreads()) == wanted)
         return added
 
+    @contextmanager
+    def used(self):
+        """The flags for a command that must send work here."""
+
+        def tasks(dask_scheduler):
+            return dask_scheduler.n_tasks
+
+        before = self.client.run_on_scheduler(tasks)
+        yield "--cluster", self.address
+        assert self.client.run_on_scheduler(tasks) > before
+
 
 @pytest.fixture
 def dask(tmp_path_factory, workspace):
@@ -83,8 +94,10 @@ def test_a_cluster_gives_the_rows_of_a_local_run_even_if_a_worker_is_killed(dask
             200,
         ],
         ["run", "gated.py", "--words", "words.txt"],
+        ["robustness", "counterexamples", "--trials", 3, "--epochs", 20],
     ):
-        assert rows(*words, "--cluster", dask.address) == rows(*words, "--jobs", 1)
+        with dask.used() as flags:
+            assert rows(*words, *flags) == rows(*words, "--jobs", 1)
 
     local = rows("run", "gated.py", "--jobs", 1)
     process = spawn("run", "gated.py", "--folder", workspace, "--cluster", dask.address, "--json")
@@ -95,6 +108,22 @@ def test_a_cluster_gives_the_rows_of_a_local_run_even_if_a_worker_is_killed(dask
     out, err = process.communicate(timeout=90)
     assert process.returncode == 0, err
     assert list(assim.load(json.loads(out)["id"]).rows) == local
+
+
+def test_replicate_and_resume_use_a_cluster_too(dask):
+    dask.add_workers(1)
+    with dask.used() as flags:
+        remote, local = (
+            assim.load(cli("replicate", "--only", "counterexamples", *how).json["runs"][0])
+            for how in (["--json", *flags], ["--json", "--jobs", 1])
+        )
+    assert list(remote.rows) == list(local.rows)
+
+    whole = assim.run("gated.py", jobs=1)
+    expected = list(whole.rows)
+    next((whole.folder / "chunks").iterdir()).unlink()
+    with dask.used() as flags:
+        assert rows("resume", whole.id, *flags) == expected
 
 
 def test_an_empty_cluster_is_named_and_a_lost_one_fails_the_run(dask, workspace):
