@@ -10,6 +10,7 @@ from textual.message_pump import MessagePump
 
 # A key rises to the app, whose binding posts a message, whose handler moves the focus.
 PASSES = 3
+RECHECK = 0.05  # seconds; a widget that is removed never answers
 
 
 class Keyboard:
@@ -42,5 +43,7 @@ class Keyboard:
 async def _emptied(node: MessagePump) -> None:
     """Wait until `node` has handled the messages that it holds now, or has been removed."""
     reached = asyncio.get_running_loop().create_future()
-    if node.call_later(reached.set_result, None):
-        await asyncio.wait([reached, node.task], return_when=asyncio.FIRST_COMPLETED)
+    alive = node.call_later(reached.set_result, None)
+    while alive and not reached.done():
+        await asyncio.wait([reached], timeout=RECHECK)
+        alive = node.is_running

@@ -1,8 +1,12 @@
 """Keys that come faster than the dashboard can answer them."""
 
+import os
+import pty
+import select
 import time
 
 import pytest
+from support import spawn, until
 
 from assim.tui import home
 from assim.tui.sources.index import Index
@@ -45,3 +49,26 @@ async def test_keys_after_quitting_are_harmless(dashboard, finished):
     async with dashboard((80, 24)) as user:
         await user.rush("q down 3 n d")
         await user.until(lambda: user.app.return_code == 0)
+
+
+def test_the_command_takes_keys_from_a_real_terminal(finished):
+    """The pilot starts an app in its own way, and so can hide a fault."""
+    finished(label="pear")
+    ours, theirs = pty.openpty()
+    shown = bytearray()
+
+    def sees(text):
+        assert process.poll() is None, shown.decode(errors="replace")
+        if select.select([ours], [], [], 0)[0]:
+            shown.extend(os.read(ours, 1 << 16))
+        return text.encode() in shown
+
+    with spawn("tui", stdin=theirs, stdout=theirs, stderr=theirs) as process:
+        try:
+            until(lambda: sees("pear"))
+            os.write(ours, b"nxor\r78\x7f\x1b[B3")
+            until(lambda: sees("assim run xor --hidden 3 --trials 7"))
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
