@@ -50,6 +50,10 @@ class User:
         y, line = next((y, line) for y, line in enumerate(self.lines) if text in line)
         await self.pilot.click(offset=(line.index(text), y), **options)
 
+    async def resize(self, size):
+        await self.pilot.resize_terminal(*size)
+        await self.until(lambda: self.app.screen.outer_size == size)
+
     async def until(self, condition):
         """The limit only guards against a hang."""
         deadline = time.monotonic() + 60
@@ -69,8 +73,10 @@ class User:
         await self.sees("An empty box")
         form = self.app.screen
         box = (form.fields.get(name) or getattr(form, name)).box
-        await self.pilot.click(box)
-        await self.until(lambda: box.has_focus)
+        for _ in form.focus_chain:
+            if not box.has_focus:
+                await self.press("tab")
+        assert box.has_focus
         await self.type(["end", "ctrl+u", *text])
 
 

@@ -84,6 +84,7 @@ async def test_quitting_leaves_a_run_going(dashboard, gated, finished, history):
         await user.press("r")
         await user.sees("✓ 8 trials")
         await user.press("enter")
+        await user.sees_no("Start gated")
         await user.sees("▶ running")
         await user.press("q")
         await user.until(lambda: user.app.return_code == 0)

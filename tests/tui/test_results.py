@@ -94,7 +94,7 @@ async def test_sweeps_and_robustness_runs_show_their_verdicts(dashboard, gated):
 async def test_export_and_report(dashboard, finished):
     run = finished()
     async with dashboard() as user:
-        await user.sees("e Export")
+        await user.sees("e Export", "How the values fell")
         await user.press("e")
         await user.sees("Raw rows")
         await user.press("a . x enter")

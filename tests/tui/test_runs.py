@@ -115,7 +115,7 @@ async def test_odd_labels_at_odd_sizes(dashboard, finished):
             await user.sees(sign)
             assert not {"\x1b", "\x07"} & set(user.text)
             for size in ((80, 24), (9, 3), (132, 30)):
-                await user.pilot.resize_terminal(*size)
+                await user.resize(size)
             await user.sees(sign, "[/x]")
 
 
@@ -127,9 +127,8 @@ async def test_a_plot_and_a_table_at_odd_sizes(dashboard, gated):
             await user.press(key)
             await user.sees(sign)
             for size in ((1, 1), (25, 9), (80, 24)):
-                await user.pilot.resize_terminal(*size)
-            await user.sees(sign)
-            assert "Runs ·" not in user.text
+                await user.resize(size)
+            await user.until(lambda sign=sign: sign in user.text and "Runs ·" not in user.text)
 
 
 def test_only_the_runs_in_view_are_opened_and_only_once(finished, history):
