@@ -31,14 +31,17 @@ class Draft:
 
     @classmethod
     def new(cls, name: str) -> "Draft":
-        experiment = find(name)
+        return cls.of(find(name))
+
+    @classmethod
+    def of(cls, experiment: type[Experiment]) -> "Draft":
         return cls(experiment, Project.nearest().settings(experiment))
 
     @classmethod
     def repeating(cls, record: Record) -> "Draft":
         """The draft that makes a stored run again, even if the defaults have since changed."""
         experiment = stored_kind(record)
-        draft = cls(experiment, Project.nearest().settings(experiment))
+        draft = cls.of(experiment)
         stored = partial(stored_settings, record, experiment)
         varied = {name for levels in record.varied.values() for x in levels for name in x.settings}
         # In a robustness run a flag pins a setting, even to its default.
