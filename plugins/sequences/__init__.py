@@ -94,27 +94,32 @@ class Sequences(assim.TableExperiment):
             sets = {name: some for name in names if len(some := rows.where(set=name))}
             if sets and source in EXAMPLES:
                 yield assim.Note(EXAMPLES[source])
-            courses: dict[str, list[Series]] = {}
             for name, some in sets.items():
                 table, counted = self.data[name], self.counted(some)
                 yield from self.overview(table, some, "" if self.file else name.capitalize())
-                for unit, series in self.courses(table, counted):
-                    courses.setdefault(unit, []).append(series)
                 # The state is part of the input, and a don't-care makes it differ between networks.
                 states = (counted if len(counted) else some)["states"].mean(axis=0)
                 found += self.assimilation(table, some, input_distances(table, states))
-            for unit, lines in courses.items():
-                which = lines[0].label if len(lines) == 1 else "each sequence"
-                yield assim.Lines(
-                    f"{source}_{unit}",
-                    f"{unit} through {which}{'' if self.file else ' (our construction)'}",
-                    lines,
-                    x_label="step",
-                    y_range=self.span,
-                    note="Targets where they are given, and elsewhere the networks' mean output "
-                    "with its 95% interval.",
-                )
+            yield from self.figures(source, sets)
         yield from self.assimilation_table(found)
+
+    def figures(self, source: str, sets: dict[str, Rows]) -> Iterator[assim.Lines]:
+        """One for each unit, with its courses in all the sets."""
+        courses: dict[str, list[Series]] = {}
+        for name, rows in sets.items():
+            for unit, series in self.courses(self.data[name], self.counted(rows)):
+                courses.setdefault(unit, []).append(series)
+        for unit, lines in courses.items():
+            which = lines[0].label if len(lines) == 1 else "each sequence"
+            yield assim.Lines(
+                f"{source}_{unit}",
+                f"{unit} through {which}{'' if self.file else ' (our construction)'}",
+                lines,
+                x_label="step",
+                y_range=self.span,
+                note="Targets where they are given, and elsewhere the networks' mean output with "
+                "its 95% interval.",
+            )
 
     def source(self, name: str) -> str:
         """The file or the example that a set comes from."""
